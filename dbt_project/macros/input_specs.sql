@@ -1,0 +1,18 @@
+{#- The columns of each input and their roles; a trailing ! marks the required ones.
+    It is JSON because the command line's file reader loads it too. -#}
+{% macro input_specs_json() %}
+{
+    "events": {
+        "customer_id": "id!", "occurred_at": "day!", "event_type": "text", "quantity": "number",
+        "amount": "number", "event_id": "id"
+    },
+    "subscriptions": {
+        "customer_id": "id!", "started_at": "day!", "ended_at": "day", "renews_at": "day",
+        "cancelled_at": "day", "auto_renew": "flag", "plan": "text", "monthly_amount": "number",
+        "end_reason": "text"
+    },
+    "customers": {"customer_id": "id!", "valid_from": "day", "signed_up_at": "day"},
+    "labels": {"customer_id": "id!", "as_of_date": "day!", "churned": "flag!", "split": "text"},
+    "identities": {"alias_id": "id!", "customer_id": "id!"}
+}
+{% endmacro %}

@@ -1,0 +1,69 @@
+-- One row per snapshot with an earlier event. Ages are in tracked days, so that an outage is not
+-- mistaken for silence. A window's total covers that many days up to and including the snapshot.
+{{ churnhouse.internal() }}
+{% set run = churnhouse.timeline() %}
+{% set daily = churnhouse.own('churn_int_daily_activity') %}
+{% set windows = [] %}
+{% for horizons in [0.1, 0.25, 0.5, 1, 2, 4, 8] %}
+    {% do windows.append([1, (horizons * run.horizon) | round | int] | max) %}
+{% endfor %}
+
+with history as (
+    select
+        snapshots.customer_id,
+        snapshots.snapshot_day,
+        snapshots.snapshot_day - daily.event_day as days_ago,
+        snapshots.tracked_day - daily.tracked_day as age,
+        case when daily.is_active then snapshots.tracked_day - daily.tracked_day end as active_age,
+        case when daily.is_active then daily.tracked_gap end as gap,
+        {% for measure in churnhouse.further_columns(daily) %}
+            daily.{{ measure.sql }},
+        {% endfor %}
+        daily.is_active,
+        daily.quantity,
+        daily.amount
+    from {{ churnhouse.own('churn_int_snapshot_days') }} as snapshots
+    inner join {{ daily }} as daily
+        on snapshots.customer_id = daily.customer_id and snapshots.snapshot_day >= daily.event_day
+)
+
+select
+    customer_id,
+    snapshot_day,
+    min(case when is_active then days_ago end) as days_inactive,
+    min(active_age) as days_silent,
+    max(age) + 1 as days_known,
+    sum(gap) / count(gap) as usual_gap,
+    max(gap) as longest_gap,
+    sqrt(count(gap) * sum(gap * gap) - sum(gap) * sum(gap)) / count(gap) as gap_spread,
+    min_by(gap, case when is_active then days_ago end) as last_gap,
+    min_by(quantity, case when is_active then days_ago end) as last_day_events,
+    {% for days in windows | unique %}
+        count(case when active_age < {{ days }} then 1 end) as active_days_{{ days }}d,
+        sum(case when age < {{ days }} then quantity else 0 end) as events_{{ days }}d,
+        {% if run.has_amounts %}
+            sum(case when age < {{ days }} then amount else 0 end) as amount_{{ days }}d,
+        {% endif %}
+    {% endfor %}
+    {% for measure in churnhouse.further_columns(daily) %}
+        {% for days in [windows[1], windows[3], windows[5]] | unique %}
+            coalesce(sum(case when age < {{ days }} then {{ measure.sql }} end), 0)
+                as {{ churnhouse.identifier(measure.name ~ '_' ~ days ~ 'd') }},
+        {% endfor %}
+    {% endfor %}
+    {% if run.has_amounts %}
+        min_by(amount, days_ago) as last_day_amount,
+        max(amount) as largest_day_amount,
+        sum(amount) as amount_ever,
+    {% endif %}
+    {% if run.horizon <= 365 %}
+        -- The coming horizon, one year earlier.
+        case
+            when max(days_ago) >= 365
+                then count(case when is_active and days_ago between {{ 365 - run.horizon }} and 364 then 1 end)
+        end as active_days_a_year_ago,
+    {% endif %}
+    count(active_age) as active_days_ever,
+    sum(quantity) as events_ever
+from history
+group by customer_id, snapshot_day

@@ -1,0 +1,94 @@
+-- One row per anchor: its daily activity as a sparse list, and the earlier steps, in horizons
+-- back, at which the customer had lapsed by what was known then.
+{{ churnhouse.internal() }}
+{% set run = churnhouse.timeline() %}
+{% set events = churnhouse.own('churn_int_events') %}
+{% set calendar = churnhouse.own('churn_int_calendar') %}
+{% set daily = churnhouse.own('churn_int_daily_activity') %}
+{% set terms = churnhouse.own('churn_int_terms') %}
+
+{% set entry = {
+    'days_ago': 'anchors.tracked_day - calendar.tracked_day',
+    'event_type': 'events.event_type',
+    'quantity': 'cast(events.quantity as float)',
+} %}
+{% if run.has_amounts %}{% do entry.update({'amount': 'cast(events.amount as float)'}) %}{% endif %}
+{% for measure in churnhouse.further_columns(events) %}
+    {% do entry.update({measure.name: 'cast(events.' ~ measure.sql ~ ' as float)'}) %}
+{% endfor %}
+
+with anchors as (
+    select snapshots.*
+    from {{ churnhouse.own('churn_int_snapshot_days') }} as snapshots
+    inner join {{ churnhouse.own('churn_int_anchors') }} as anchors
+        on snapshots.customer_id = anchors.customer_id and snapshots.snapshot_day = anchors.snapshot_day
+),
+
+activity as (
+    select
+        anchors.customer_id,
+        anchors.snapshot_day,
+        array_agg({{ churnhouse.struct(entry) }}) as activity
+    from {{ events }} as events
+    inner join {{ calendar }} as calendar on events.event_day = calendar.calendar_day
+    inner join anchors
+        on
+            events.customer_id = anchors.customer_id and events.event_day <= anchors.snapshot_day
+            and calendar.tracked_day > anchors.tracked_day - {{ run.history }}
+    group by anchors.customer_id, anchors.snapshot_day
+),
+
+-- The days on which a customer counts as lapsed: uncovered, or silent for a whole horizon.
+lapses as (
+    {% if run.has_subscriptions %}
+        select
+            customer_id,
+            max(until_day) over forward as from_day,
+            lead(start_day, 1, {{ run.as_of + 1 }}) over forward as until_day
+        from {{ terms }} as terms
+        window forward as (partition by customer_id order by term_number)
+        qualify max(terms.until_day) over forward < lead(start_day, 1, {{ run.as_of + 1 }}) over forward
+    {% else %}
+        select
+            daily.customer_id,
+            clock.calendar_day as from_day,
+            coalesce(daily.next_day, {{ run.as_of + 1 }}) as until_day
+        from {{ daily }} as daily
+        inner join {{ calendar }} as clock
+            on daily.tracked_day + {{ run.horizon }} = clock.tracked_day and not clock.is_outage
+        where daily.is_active and coalesce(daily.next_day - daily.event_day > {{ run.horizon }}, true)
+    {% endif %}
+),
+
+steps as (
+    select
+        customer_id,
+        snapshot_day,
+        {{ churnhouse.each_integer(0, run.snapshots - 1) }} as steps_ago
+    from anchors
+),
+
+lapsed as (
+    select
+        steps.customer_id,
+        steps.snapshot_day,
+        array_agg(steps.steps_ago) as lapsed_steps
+    from steps
+    inner join lapses
+        on
+            steps.customer_id = lapses.customer_id
+            and steps.snapshot_day - steps.steps_ago * {{ run.horizon }} >= lapses.from_day
+            and steps.snapshot_day - steps.steps_ago * {{ run.horizon }} < lapses.until_day
+    group by steps.customer_id, steps.snapshot_day
+)
+
+select
+    anchors.customer_id,
+    anchors.snapshot_day,
+    activity.activity,
+    lapsed.lapsed_steps
+from anchors
+left join activity
+    on anchors.customer_id = activity.customer_id and anchors.snapshot_day = activity.snapshot_day
+left join lapsed
+    on anchors.customer_id = lapsed.customer_id and anchors.snapshot_day = lapsed.snapshot_day

@@ -1,0 +1,13 @@
+-- One row per customer and unbroken spell, in day numbers. until_day is the first day on which
+-- the customer no longer counts as one: it lies after as_of until an end is confirmed.
+{{ churnhouse.internal() }}
+{% set run = churnhouse.timeline() %}
+{% set terms = churnhouse.own('churn_int_terms') %}
+{% set daily = churnhouse.own('churn_int_daily_activity') %}
+{% set calendar = churnhouse.own('churn_int_calendar') %}
+
+{% if run.has_subscriptions %}
+    {{ churnhouse.subscription_spells(terms, run) }}
+{% else %}
+    {{ churnhouse.activity_spells(daily, calendar, run) }}
+{% endif %}

@@ -1,0 +1,28 @@
+-- One row per column that gives away the outcome, as "input:column".
+{{ churnhouse.internal() }}
+{% set run = churnhouse.timeline() %}
+{% set values = churnhouse.own('churn_int_leak_values') %}
+{% set kept = [] %}
+{% for key in churnhouse.column_setting('keep_features') %}
+    {% do kept.extend(['customers:' ~ key, 'subscriptions:' ~ key]) %}
+{% endfor %}
+
+with signs as (
+    {% for sign in [
+        churnhouse.reveals_fate(values),
+        churnhouse.follows_totals(values, churnhouse.own('churn_int_leak_subjects')),
+        churnhouse.dated_later(values),
+        churnhouse.renewal_overwritten(churnhouse.own('churn_int_terms'), churnhouse.own('churn_int_spells'), run),
+    ] %}
+        select * from ({{ sign }}) as sign_{{ loop.index }}
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
+)
+
+select
+    feature,
+    max(row_count) as row_count,
+    max(evidence) as evidence,
+    not {{ churnhouse.is_one_of('feature', kept) }} as is_left_out
+from signs
+group by feature

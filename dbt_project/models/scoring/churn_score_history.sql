@@ -1,0 +1,75 @@
+-- Lasting state: a full refresh leaves it alone. A run rewrites whole dates: those that it
+-- scored, and those on which an outcome has become known.
+{{ config(
+    materialized='incremental', full_refresh=false,
+    unique_key='as_of_date', incremental_strategy='delete+insert'
+) }}
+{% set run = churnhouse.timeline() %}
+
+with today as (
+    select
+        scores.customer_id,
+        scores.as_of_date,
+        scores.horizon_days,
+        scores.churn_probability,
+        scores.model_id,
+        cast(null as boolean) as churned,
+        settings.label_rule_hash
+    from {{ churnhouse.own('churn_scores') }} as scores
+    cross join {{ churnhouse.own('churn_int_settings') }} as settings
+),
+
+history as (
+    select
+        *,
+        true as is_new
+    from today
+    {% if is_incremental() %}
+        union all
+        select
+            stored.*,
+            false as is_new
+        from {{ this }} as stored
+        -- With labels, a date is scored a few customers at a time.
+        anti join today
+            on
+                stored.as_of_date = today.as_of_date
+                {{ 'and stored.customer_id = today.customer_id' if run.has_labels }}
+    {% endif %}
+),
+
+-- A score is judged only by the rule that it was made for.
+pending as (
+    select
+        history.customer_id,
+        {{ churnhouse.day_of('history.as_of_date') }} as snapshot_day
+    from history
+    inner join {{ churnhouse.own('churn_int_settings') }} as settings
+        on history.label_rule_hash = settings.label_rule_hash
+    where
+        {{ 'true' if run.has_labels else 'history.as_of_date <= ' ~ churnhouse.date_of(run.as_of - run.label_days) }}
+        -- Late events can still overturn an outcome, so the last horizon's are looked at again.
+        and (
+            history.churned is null
+            or history.as_of_date > {{ churnhouse.date_of(run.as_of - run.label_days - run.horizon) }}
+        )
+),
+
+outcomes as ({{ churnhouse.labelled('pending', run) }})
+
+select
+    history.customer_id,
+    history.as_of_date,
+    history.horizon_days,
+    history.churn_probability,
+    history.model_id,
+    coalesce(outcomes.churned, history.churned) as churned,
+    history.label_rule_hash
+from history
+left join outcomes
+    on
+        history.customer_id = outcomes.customer_id
+        and {{ churnhouse.day_of('history.as_of_date') }} = outcomes.snapshot_day
+qualify bool_or(
+    history.is_new or coalesce(outcomes.churned, history.churned) is distinct from history.churned
+) over (partition by history.as_of_date)

@@ -1,0 +1,15 @@
+# One target for each scenario of the demo.
+churnhouse:
+  target: activity
+  outputs:
+    activity: &duckdb
+      type: duckdb
+      path: demo_activity.duckdb
+      threads: 2
+      config_options:
+        autoinstall_known_extensions: false
+      plugins:
+        - module: churnhouse_udfs.plugin
+    subscriptions:
+      <<: *duckdb
+      path: demo_subscriptions.duckdb

@@ -1,0 +1,1 @@
+"""SQL-first churn analytics on dbt and DuckDB."""

@@ -1,0 +1,49 @@
+"""The few lines that end a run. Every figure is read from a public table."""
+
+from pathlib import Path
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+MOST_WARNINGS = 6
+
+
+def summarise(cursor: DuckDBPyConnection, relations: dict[str, str], serving: Path) -> str:
+    def rows(table: str, clause: str = "") -> list[dict[str, Any]]:
+        return cursor.sql(f"from {relations[table]} {clause}").to_arrow_table().to_pylist()
+
+    (run,) = rows("churn_summary")
+    title = f"results as of {run['as_of_date']}"
+    lines = [
+        ("Customers at risk", f"{run['customers_at_risk']:,}"),
+        ("Expected leavers", f"{run['expected_leavers']:,.0f} in {run['horizon_days']} days"),
+    ]
+    if run["value_at_risk"] is not None:
+        lines.append(("Value at risk", f"{run['value_at_risk']:,.0f}"))
+    lines.append(("Held-out AUC", _accuracy(run)))
+    for model in rows("churn_models", "where status in ('skipped', 'failed') order by model_name"):
+        lines.append((f"No {model['model_name']} model", model["reason"]))
+
+    warnings = rows(
+        "churn_data_quality",
+        "where severity = 'warning' order by check_name != 'leaking_column', row_count desc",
+    )
+    for warning in warnings[:MOST_WARNINGS]:
+        what = f"{warning['check_name']} in {warning['input']}.{warning['column_name']}"
+        lines.append(("Data warning", f"{what} ({warning['row_count']:,}): {warning['example']}"))
+    if warnings:
+        lines.append(("", f"churn_data_quality says what was done ({len(warnings)} in all)"))
+    lines += [("Tables", str(serving)), ("Parquet", str(serving.parent / "parquet"))]
+
+    if run["is_simulated"]:
+        title += ", for a SIMULATED business"
+    return "\n".join([title, *(f"  {label:<19}{text}" for label, text in lines)])
+
+
+def _accuracy(run: dict[str, Any]) -> str:
+    if run["roc_auc"] is None:
+        return f"not known yet; the scores come from {run['model_name']}"
+    text = f"{run['roc_auc']:.3f} for {run['model_name']}"
+    if run["model_name"] != "recency":
+        text += f", {run['baseline_roc_auc']:.3f} for the recency baseline"
+    return f"{text} ({run['held_out_split']} rows)"

@@ -1,0 +1,1 @@
+"""The bridge between the training tables and `learn`."""

@@ -1,0 +1,81 @@
+"""The training tables, as arrays."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+from duckdb import DuckDBPyRelation
+
+from churnhouse_udfs.encoding import numbers
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The row of churn_int_training_plan. Days are numbers since 1970-01-01."""
+
+    is_due: bool
+    models: list[str]
+    left_out: list[str]
+    as_of: int
+    first_day: int
+    horizon: int
+    label_days: int
+    snapshots: int
+    has_events: bool
+    has_subscriptions: bool
+    has_labels: bool
+    has_dated_attributes: bool
+    format_version: int
+    definition_hash: str
+    columns_hash: str
+
+    @classmethod
+    def read(cls, relation: DuckDBPyRelation) -> Self:
+        (row,) = relation.to_arrow_table().to_pylist()
+        row |= {name: json.loads(row[name]) for name in ("models", "left_out")}
+        return cls(**{name: row[name] for name in cls.__dataclass_fields__})
+
+
+@dataclass(frozen=True)
+class Examples:
+    """The rows of churn_int_training_inputs, in the order of their numbers."""
+
+    customer_ids: pa.Array
+    customers: np.ndarray
+    """A number for each customer."""
+    hashes: np.ndarray
+    days: np.ndarray
+    labels: np.ndarray
+    """1, 0, or NaN where only earlier steps have a label."""
+    weights: np.ndarray
+    splits: np.ndarray
+    inputs: pa.StructArray
+
+    @classmethod
+    def read(cls, relation: DuckDBPyRelation) -> Self:
+        table = relation.to_arrow_table().sort_by("example_number")
+
+        def column(name: str) -> Any:
+            return table[name].combine_chunks()
+
+        return cls(
+            customer_ids=column("customer_id"),
+            customers=column("customer_id").dictionary_encode().indices.to_numpy(),
+            hashes=column("customer_hash").to_numpy(),
+            days=column("snapshot_day").to_numpy(),
+            labels=numbers(column("churned")),
+            weights=numbers(column("weight")),
+            splits=column("split").to_numpy(zero_copy_only=False),
+            inputs=column("inputs"),
+        )
+
+    @property
+    def is_labelled(self) -> np.ndarray:
+        return ~np.isnan(self.labels)
+
+    def outcomes(self, chosen: np.ndarray) -> tuple[int, int]:
+        """How many different customers left, and stayed, in the `chosen` rows (a mask)."""
+        left, stayed = (self.customers[chosen & (self.labels == label)] for label in (1, 0))
+        return len(np.unique(left)), len(np.unique(stayed))

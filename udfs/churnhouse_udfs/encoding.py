@@ -1,0 +1,155 @@
+"""Packs rows of churn_int_model_inputs into the tensors that a model reads.
+
+An `Encoding` is frozen in its fit, and finds everything by name. So a new event type, category
+or column never shifts a position, and training and scoring cannot drift apart.
+"""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from churnhouse_udfs.errors import ChurnhouseError
+
+Tensors = dict[str, np.ndarray]
+
+MOST_DEVIATIONS = 6
+"""Standardised values are clipped here, so that one wild number cannot decide a score."""
+
+
+def signed_log(values: np.ndarray) -> np.ndarray:
+    return np.copysign(np.log1p(np.abs(values)), values)
+
+
+def field(rows: pa.StructArray, name: str) -> pa.Array:
+    if rows.type.get_field_index(name) < 0:
+        raise ChurnhouseError(
+            f"The model reads {name}, which its input lacks. "
+            "Pass a whole row of churn_int_model_inputs."
+        )
+    return pc.struct_field(rows, [rows.type.get_field_index(name)])
+
+
+def numbers(values: pa.Array) -> np.ndarray:
+    """Floats, with NaN for null."""
+    return pc.cast(values, pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+
+
+def positions(values: pa.Array, vocabulary: tuple[str, ...]) -> np.ndarray:
+    """Each value's place in `vocabulary`, or its length for any other. Null counts as ''."""
+    texts = pc.fill_null(pc.cast(values, pa.string()), "")
+    found = pc.index_in(texts, value_set=pa.array(vocabulary, pa.string()))
+    return pc.fill_null(found, len(vocabulary)).to_numpy()
+
+
+@dataclass(frozen=True)
+class Column:
+    """One feature: one-hot if it has categories, else log-scaled and standardised."""
+
+    name: str
+    categories: tuple[str, ...] = ()
+    mean: float = 0.0
+    scale: float = 1.0
+    flags_missing: bool = False
+
+    @property
+    def width(self) -> int:
+        return len(self.categories) or 1 + self.flags_missing
+
+    def write(self, rows: pa.StructArray, out: np.ndarray) -> None:
+        """Fill `out`, [rows, width]."""
+        values = field(rows, self.name)
+        if self.categories:
+            out[:] = positions(values, self.categories)[:, None] == np.arange(self.width)
+            return
+        scaled = (signed_log(numbers(values)) - self.mean) / self.scale
+        is_missing = np.isnan(scaled)
+        out[:, 0] = np.where(is_missing, 0, scaled.clip(-MOST_DEVIATIONS, MOST_DEVIATIONS))
+        if self.flags_missing:
+            out[:, 1] = is_missing
+
+
+def matrix(columns: tuple[Column, ...], rows: pa.StructArray) -> np.ndarray:
+    """[rows, total width]; one column of zeros if there are none, as no layer may be empty."""
+    out = np.zeros((len(rows), max(1, sum(column.width for column in columns))), np.float32)
+    start = 0
+    for column in columns:
+        column.write(rows, out[:, start : start + column.width])
+        start += column.width
+    return out
+
+
+@dataclass(frozen=True)
+class Sequence:
+    """The daily activity of `steps` horizons, each cut into `taps` equal parts.
+
+    Its channels are the known event types, all other types together, then `measures`.
+    """
+
+    horizon: int
+    steps: int
+    taps: int
+    event_types: tuple[str, ...]
+    measures: tuple[str, ...]
+    scales: tuple[float, ...]
+    """What each channel is divided by, after the logarithm."""
+
+    def totals(self, rows: pa.StructArray) -> tuple[np.ndarray, np.ndarray]:
+        """The filled cells of [rows, steps × taps, channels], as flat positions and log totals."""
+        lists = field(rows, "activity")
+        entries = pc.list_flatten(lists)
+        length, channels = self.steps * self.taps, len(self.scales)
+        ago = field(entries, "days_ago").to_numpy().astype(np.int64) * self.taps // self.horizon
+        is_seen = (ago >= 0) & (ago < length)
+        cell = (pc.list_parent_indices(lists).to_numpy() * length + length - 1 - ago) * channels
+
+        places = [cell + positions(field(entries, "event_type"), self.event_types)]
+        places += [cell + len(self.event_types) + 1 + i for i in range(len(self.measures))]
+        values = [numbers(field(entries, name)) for name in ("quantity", *self.measures)]
+        totals = np.bincount(
+            np.concatenate([place[is_seen] for place in places]),
+            np.nan_to_num(np.concatenate([value[is_seen] for value in values])),
+        )
+        filled = np.flatnonzero(totals != 0)
+        return filled, signed_log(totals[filled].astype(np.float32))
+
+    def pack(self, rows: pa.StructArray) -> Tensors:
+        activity = np.zeros((len(rows), self.steps, self.taps * len(self.scales)), np.float32)
+        filled, totals = self.totals(rows)
+        activity.ravel()[filled] = totals / np.array(self.scales)[filled % len(self.scales)]
+
+        lists = field(rows, "lapsed_steps")
+        ago, owner = pc.list_flatten(lists).to_numpy(), pc.list_parent_indices(lists).to_numpy()
+        status = np.zeros((len(rows), self.steps), np.float32)
+        status[owner[ago < self.steps], self.steps - 1 - ago[ago < self.steps]] = 1
+        return {"activity": activity, "status": status}
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """A model's inputs: named groups of columns, and perhaps a sequence."""
+
+    groups: dict[str, tuple[Column, ...]]
+    sequence: Sequence | None = None
+
+    def pack(self, rows: pa.StructArray) -> Tensors:
+        tensors = {name: matrix(columns, rows) for name, columns in self.groups.items()}
+        return tensors | (self.sequence.pack(rows) if self.sequence else {})
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        def frozen(fields: dict[str, Any]) -> dict[str, Any]:
+            return {k: tuple(v) if isinstance(v, list) else v for k, v in fields.items()}
+
+        data = json.loads(text)
+        groups = {
+            name: tuple(Column(**frozen(column)) for column in columns)
+            for name, columns in data["groups"].items()
+        }
+        return cls(groups, data["sequence"] and Sequence(**frozen(data["sequence"])))
