@@ -12,7 +12,7 @@ flags:
 vars:
   churn_events: "{{ ref('demo_events') }}"
   churn_customers: "{{ ref('demo_customers') }}"
-  churn_subscriptions: "{{ ref('demo_subscriptions') if target.name == 'subscriptions' }}"
+  churn_subscriptions: "{{ ref('demo_subscriptions') if target.name != 'activity' }}"
   churn_segments: [channel, value_tier]
   churn_simulated: true
 

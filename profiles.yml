@@ -1,4 +1,4 @@
-# One target for each scenario of the demo.
+# One target for each scenario of the demo, and a small one that `make lint` compiles against.
 churnhouse:
   target: activity
   outputs:
@@ -13,3 +13,6 @@ churnhouse:
     subscriptions:
       <<: *duckdb
       path: demo_subscriptions.duckdb
+    lint:
+      <<: *duckdb
+      path: demo_lint.duckdb

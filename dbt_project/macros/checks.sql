@@ -7,8 +7,9 @@
     {% set names = adapter.config.cli_vars | list + project_vars | list
         + project_vars.get('churnhouse', {}) | list %}
     {% for name in names if name.startswith('churn_') and name[6:] not in known %}
-        {{ churnhouse.fail('There is no setting ' ~ name ~ '. Did you mean churn_'
-            ~ churnhouse.nearest(name[6:], known) ~ '?') }}
+        {% set nearest = churnhouse.nearest(name[6:], known) %}
+        {{ churnhouse.fail('There is no setting ' ~ name[6:] ~ '. Did you mean ' ~ nearest
+            ~ ' (in dbt, churn_' ~ nearest ~ ')?') }}
     {% endfor %}
     {% for name in churnhouse.setting_specs() %}
         {% do churnhouse.setting(name) %}

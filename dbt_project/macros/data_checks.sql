@@ -3,14 +3,19 @@
     {% set as_of = churnhouse.setting('as_of') %}
     {% set found = run_query(
         'select sum(' ~ rows ~ '), min(case when problem is null then ' ~ day ~ ' end), '
-        ~ 'min(problem), min(unreadable) from ' ~ relation
+        ~ 'min(problem), min(case when problem is not null then unreadable end), '
+        ~ 'sum(case when problem is not null and unreadable is not null then ' ~ rows ~ ' else 0 end) '
+        ~ 'from ' ~ relation
     )[0] %}
     {% if not found[0] %}
         {{ churnhouse.fail(name ~ ' is empty, so there is nothing to analyse. Check the job that fills it.') }}
+    {% elif found[4] == found[0] or found[4] > [5, found[0] / 10] | max %}
+        {{ churnhouse.fail(found[4] | int ~ ' of the ' ~ found[0] | int ~ ' rows of ' ~ name ~ ' hold a value '
+            ~ 'that cannot be read, such as ' ~ found[3] ~ '. That is too many to set aside. Dates should '
+            ~ 'look like 2024-01-31, and flags like 1/0, true/false or yes/no.') }}
     {% elif found[1] is none %}
         {{ churnhouse.fail('None of the ' ~ found[0] | int ~ ' rows of ' ~ name ~ ' can be used ('
-            ~ found[2] | replace('_', ' ') ~ ').' ~ (' This cannot be read: ' ~ found[3]
-            ~ '. Dates must be dates, or text with the year first.' if found[3] else '')) }}
+            ~ found[2] | replace('_', ' ') ~ ').') }}
     {% elif as_of is not none and found[1] > as_of %}
         {{ churnhouse.fail('as_of is ' ~ churnhouse.day_as_text(as_of) ~ ', but ' ~ name ~ ' begins on '
             ~ churnhouse.day_as_text(found[1]) ~ '. Choose a later as_of.') }}

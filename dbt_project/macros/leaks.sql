@@ -49,10 +49,8 @@ explained as (
 bins as (
     select feature, row_count, bin, sum(size) as size, sum(gone) as gone, sum(expected) as expected
     from cells
-    -- A plan may well have no leavers yet, or only leavers: a long contract, a trial.
-    where not is_range and feature not in ('subscriptions:plan', 'subscriptions:monthly_amount')
+    where not is_range
     group by all
-    having sum(size) >= 0.05 * row_count
 )
 
 select
@@ -68,8 +66,19 @@ select
     cast(gone as bigint) || ' of ' || cast(size as bigint) || ' rows with "' || bin || '" have left, where '
     || cast(round(expected) as bigint) || ' would be usual' as evidence
 from bins
-where (expected >= 15 and gone <= 0.02 * expected)
-    or (size - expected >= 15 and size - gone <= 0.02 * (size - expected))
+where (
+    -- A plan may well have no leavers yet, or only leavers: a long contract, a trial.
+    feature not in ('subscriptions:plan', 'subscriptions:monthly_amount')
+    and size >= 0.05 * row_count
+    and (
+        (expected >= 15 and gone <= 0.02 * expected)
+        or (size - expected >= 15 and size - gone <= 0.02 * (size - expected))
+    )
+) or (
+    -- Where the words themselves speak of leaving, a clear difference is evidence enough.
+    {{ churnhouse.matches("lower(feature || ' ' || bin)", 'churn|cancel|inactive|is_active|deactiv|lapsed|terminat|closed|deleted|withdr|expired') }}
+    and abs(gone - expected) > 3 * sqrt(expected * (1 - expected / size)) + 1
+)
 {% endmacro %}
 
 
@@ -150,8 +159,8 @@ with ends as (
         terms.end_day,
         spells.status = 'churned' and spells.end_day = terms.end_day as is_gone,
         terms.renewal_day + {{ run.gap }} < least(spells.until_day, {{ run.as_of }})
-        and terms.plan is not distinct from lead(terms.plan, 1, terms.plan)
-            over (partition by terms.customer_id order by terms.term_number) as is_renewed
+        and coalesce(terms.plan = lead(terms.plan)
+            over (partition by terms.customer_id order by terms.term_number), true) as is_renewed
     from {{ terms }} as terms
     inner join {{ spells }} as spells
         on terms.customer_id = spells.customer_id

@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection
 from churnhouse_udfs.encoding import Encoding
 from churnhouse_udfs.errors import ChurnhouseError
 from churnhouse_udfs.sessions import Session
+from churnhouse_udfs.sql import quoted
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,3 @@ class Models:
                 for graph, encoding in cursor.execute(query, [model_id]).fetchall():
                     return graph, encoding
         raise ChurnhouseError(f"There is no fit {model_id!r}. churn_models lists the model ids.")
-
-
-def quoted(name: str) -> str:
-    """`name` as a SQL identifier."""
-    return '"' + name.replace('"', '""') + '"'

@@ -1,5 +1,6 @@
 """Runs ONNX graphs: on CUDA where it really works, otherwise on the CPU."""
 
+import contextlib
 import ctypes
 import functools
 import sys
@@ -50,7 +51,8 @@ def cuda_problem() -> str | None:
     if not _has_driver():
         return f"device is cuda, but this machine has no NVIDIA driver. {advice}"
     try:
-        ort.preload_dlls()  # finds the CUDA libraries that pip installed
+        with contextlib.redirect_stdout(None):  # it prints each library that it misses
+            ort.preload_dlls()  # finds those that pip installed
         probe = _open(_probe_graph(), on_cuda=True)
         if probe.get_providers()[0] != CUDA:
             return f"device is cuda, but the CUDA and cuDNN libraries did not load. {advice}"

@@ -89,3 +89,8 @@
 {% macro all_but(alias, columns) -%}
     {{ alias }}.* exclude ({{ columns }})
 {%- endmacro %}
+
+
+{% macro matches(expression, pattern) -%}
+    regexp_matches({{ expression }}, {{ churnhouse.text(pattern) }})
+{%- endmacro %}

@@ -45,9 +45,9 @@ lapses as (
             customer_id,
             max(until_day) over forward as from_day,
             lead(start_day, 1, {{ run.as_of + 1 }}) over forward as until_day
-        from {{ terms }} as terms
+        from {{ terms }}
         window forward as (partition by customer_id order by term_number)
-        qualify max(terms.until_day) over forward < lead(start_day, 1, {{ run.as_of + 1 }}) over forward
+        qualify from_day < lead(start_day, 1, {{ run.as_of + 1 }}) over forward
     {% else %}
         select
             daily.customer_id,

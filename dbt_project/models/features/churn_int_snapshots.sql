@@ -27,7 +27,9 @@ select
         {{ churnhouse.attribute_feature('customers', column, 'snapshots.snapshot_day') }},
     {% endfor %}
     greatest(
-        case when customers.sign_up_day <= snapshots.snapshot_day then snapshots.snapshot_day - customers.sign_up_day end,
+        case
+            when customers.sign_up_day <= snapshots.snapshot_day then snapshots.snapshot_day - customers.sign_up_day
+        end,
         activity.days_known - 1,
         billing.days_since_first_term
     ) as tenure_days

@@ -21,5 +21,5 @@ with known as (
 
 select
     *,
-    churned is null or split is not distinct from 'test' as is_scored
+    churned is null or coalesce(split = 'test', false) as is_scored
 from known

@@ -100,11 +100,11 @@ select
     settings.horizon
     + case when settings.has_subscriptions then settings.gap else 0 end as label_days,
     cast(ceil(settings.history / settings.horizon) as integer) as snapshots,
-    exists (
+    exists(
         select 1 from {{ events }} as events
         where events.amount != 0 and events.problem is null and events.event_day <= chosen.as_of
     ) as has_amounts,
-    exists (
+    exists(
         select 1 from {{ customers }} as customers
         where customers.valid_from <= chosen.as_of
     ) as has_dated_attributes

@@ -33,7 +33,7 @@ beginnings as (
 runs as (
     select
         *,
-        lead(period_number, 1, (select max(period_number) + 1 from {{ calendar }}))
+        lead(period_number, 1, (select max(days.period_number) + 1 from {{ calendar }} as days))
             over (partition by customer_id order by period_number) as next_beginning
     from beginnings
 ),

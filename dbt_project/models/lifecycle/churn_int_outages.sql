@@ -7,7 +7,8 @@ with levels as (
     select
         calendar_day,
         customers,
-        median(customers) over (order by calendar_day rows 56 preceding) as usual
+        median(customers) over (order by calendar_day rows 56 preceding) as usual,
+        sum(customers) over (order by calendar_day) as so_far
     from {{ churnhouse.own('churn_int_daily_volume') }}
     where
         {{ run.has_events == 1 and churnhouse.setting('detect_outages') }}
@@ -18,9 +19,13 @@ gaps as (
     select
         calendar_day + 1 as from_day,
         usual,
-        lead(calendar_day, 1, {{ run.as_of + 1 }}) over (order by calendar_day) as until_day
+        lead(calendar_day, 1, {{ run.as_of + 1 }}) over forward as until_day,
+        avg(customers) over (forward rows 2 preceding) as just_before,
+        coalesce(lead(so_far - customers) over forward, (select max(whole.so_far) from levels as whole))
+        - so_far as during
     from levels
     where customers >= 0.1 * usual
+    window forward as (order by calendar_day)
 ),
 
 rhythm as (
@@ -34,5 +39,9 @@ select
     gaps.until_day - gaps.from_day as days
 from gaps
 cross join rhythm
--- Below ten customers a day, a quiet week can be chance.
-where gaps.usual >= 10 and gaps.until_day - gaps.from_day >= greatest(3, 2 * rhythm.long_spacing)
+where
+    gaps.until_day - gaps.from_day >= greatest(3, 2 * rhythm.long_spacing)
+    -- Below ten customers a day, a quiet week can be chance.
+    and gaps.usual >= 10
+    -- It must be a sudden fall, not the end of a slow decline.
+    and gaps.during < 0.1 * gaps.just_before * (gaps.until_day - gaps.from_day)

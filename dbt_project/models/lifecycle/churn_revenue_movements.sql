@@ -65,9 +65,11 @@ totals as (
         beginnings.segment_name,
         beginnings.segment_value,
         periods.period_start
-        {%- for name, amount in movements.items() %},
+        {%- for name, amount in movements.items() %}
+            ,
             cast(coalesce(sum({{ amount }}), 0) as double) as {{ churnhouse.identifier(name) }}
-        {%- endfor %}
+    
+            {%- endfor %}
     from beginnings
     inner join {{ periods }} as periods
         on beginnings.period_number <= periods.period_number and periods.is_complete

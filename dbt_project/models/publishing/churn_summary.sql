@@ -1,5 +1,6 @@
 {{ churnhouse.public_table() }}
 {% set run = churnhouse.timeline() %}
+{% set rule = 'labels' if run.has_labels else 'subscriptions' if run.has_subscriptions else 'activity' %}
 
 -- The latest fold: a test fold where the data allows one.
 with held_out as (
@@ -34,7 +35,7 @@ select
     {{ churnhouse.date_of(run.as_of) }} as as_of_date,
     {{ run.horizon }} as horizon_days,
     {{ run.gap }} as gap_days,
-    '{{ "labels" if run.has_labels else "subscriptions" if run.has_subscriptions else "activity" }}' as churn_defined_by,
+    '{{ rule }}' as churn_defined_by,
     totals.customers_at_risk,
     totals.expected_leavers,
     totals.value_at_risk,

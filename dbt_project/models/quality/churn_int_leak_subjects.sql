@@ -23,7 +23,13 @@ with fates as (
             floor(min(start_day) / 91) as cohort
         from {{ spells }}
         group by customer_id
-        having max_by(status, spell_number) in ('active', 'churned')
+        -- A fresh leaver may not be marked as one yet, so they would blur the comparison.
+        having
+            max_by(status, spell_number) = 'active'
+            or (
+                max_by(status, spell_number) = 'churned'
+                and max(until_day) <= {{ run.as_of - (0 if run.has_subscriptions else run.gap) }}
+            )
     {% endif %}
 ),
 

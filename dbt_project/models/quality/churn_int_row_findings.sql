@@ -5,6 +5,7 @@
 {% set subscriptions = churnhouse.own('churn_int_subscription_rows') %}
 {% set customers = churnhouse.own('churn_int_customer_rows') %}
 {% set labels = churnhouse.own('churn_int_label_rows') %}
+{% set today = churnhouse.today() if execute else 0 %}
 {% set later = "'after_as_of'" if churnhouse.setting('as_of') is not none else "'stray_date'" %}
 
 {% for input, relation, day, date_column, rows, unreadable_rows in [
@@ -13,13 +14,15 @@
     ('customers', customers, 'valid_from', 'valid_from', '1', '1'),
     ('labels', labels, 'label_day', 'as_of_date', '1', '1'),
 ] %}
-    {% set place = "concat_ws(', ', 'customer ' || customer_id, cast(" ~ churnhouse.date_of(day) ~ " as string), unreadable)" %}
+    {% set place = "concat_ws(', ', 'customer ' || customer_id, cast("
+        ~ churnhouse.date_of(day) ~ " as string), unreadable)" %}
     select
         case
-            when {{ day }} > {{ run.as_of }} then
-                {%- if input == 'events' %}
-                    case when {{ day }} = {{ churnhouse.today() if execute else 0 }} then 'after_as_of' else {{ later }} end
-                {%- else %} 'after_as_of'{% endif %}
+            when {{ day }} > {{ run.as_of }}
+                then
+                    {%- if input == 'events' %}
+                        case when {{ day }} = {{ today }} then 'after_as_of' else {{ later }} end
+                    {%- else %} 'after_as_of'{% endif %}
             else coalesce(problem, 'stray_date')
         end as check_name,
         '{{ input }}' as input,

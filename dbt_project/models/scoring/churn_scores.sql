@@ -7,7 +7,7 @@ select
     {{ run.horizon }} as horizon_days,
     predictions.churn_probability,
     cast(row_number() over (
-        order by predictions.churn_probability desc, predictions.customer_id, predictions.as_of_date
+        order by predictions.churn_probability desc, predictions.customer_id asc, predictions.as_of_date asc
     ) as integer) as risk_rank,
     cast({{ 'snapshots.days_inactive' if run.has_events else 'null' }} as integer) as days_inactive,
     predictions.churn_probability * cast({{ churnhouse.horizon_value('snapshots', run) }} as double) as value_at_risk,

@@ -8,6 +8,7 @@
 {% set windows = churnhouse.own('churn_int_risk_windows') %}
 {% set spells = churnhouse.own('churn_int_spells') %}
 {% set is_due = execute and run_query('select is_due from ' ~ plan)[0][0] %}
+{% set has_long_log = run.has_events and run.as_of - run.first_event_day >= 3 * run.label_days %}
 {% set most_rows, most_horizons = 1000000, 48 %}
 {#- Seven days in each horizon, so that every weekday is among them. #}
 {% set phases = [7, run.horizon] | min or 1 %}
@@ -31,7 +32,7 @@ with
                     -- A table that begins with survivors alone says nothing of who leaves.
                     min(end_day) - {{ run.horizon }},
                 {% endif %}
-                {% if not run.has_subscriptions or run.has_events and run.as_of - run.first_event_day >= 3 * run.label_days %}
+                {% if not run.has_subscriptions or has_long_log %}
                     {{ run.first_event_day + run.horizon - 1 }},
                 {% endif %}
                 {{ run.as_of - run.label_days - most_horizons * run.horizon }}

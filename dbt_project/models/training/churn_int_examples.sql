@@ -13,8 +13,10 @@ shares as (
     select
         candidates.*,
         labels.churned,
-        least(1, {{ scale }} * case labels.churned when true then 30000 when false then 45000 else 10000 end
-        / count(*) over (partition by labels.churned)) as share
+        least(
+            1, {{ scale }} * case labels.churned when true then 30000 when false then 45000 else 10000 end
+            / count(*) over (partition by labels.churned)
+        ) as share
     from {{ candidates }} as candidates
     left join labels
         on candidates.customer_id = labels.customer_id and candidates.snapshot_day = labels.snapshot_day

@@ -12,7 +12,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from churnhouse.app.summary import summarise
 from churnhouse.fitting.progress import say
-from churnhouse_udfs.models import quoted
+from churnhouse_udfs.sql import literal, quoted
 
 SERVING_FILE = "churn.duckdb"
 
@@ -32,11 +32,6 @@ def publish(
             path.replace(folder / path.relative_to(aside))
     say(summary)
     return pa.table({"folder": [str(folder)], "summary": [summary]})
-
-
-def literal(text: object) -> str:
-    """`text` as a SQL string, for the places that take no parameter."""
-    return "'" + str(text).replace("'", "''") + "'"
 
 
 def _write(cursor: DuckDBPyConnection, relations: dict[str, str], folder: Path) -> list[Path]:

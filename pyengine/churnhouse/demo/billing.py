@@ -19,7 +19,9 @@ SHORTEST_ABSENCE = 45
 """Longer than the default gap_days, so that a win-back begins a new spell."""
 
 
-def bill(customers: Customers, rng: np.random.Generator) -> tuple[dict[str, np.ndarray], np.ndarray]:
+def bill(
+    customers: Customers, rng: np.random.Generator
+) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """One row for each term, with days as numbers and -1 for none; and each customer's true
     chance of leaving in the horizon after the last day, NaN for those not subscribed."""
     n = len(customers.numbers)

@@ -47,7 +47,9 @@ def blocks(customers: int, scenario: str = "activity", seed: int = 0) -> Iterato
                 }
             ),
             "subscriptions": _subscriptions(terms, ids),
-            "true_risk": pa.table({"customer_id": ids, "true_risk": pa.array(risk, from_pandas=True)}),
+            "true_risk": pa.table(
+                {"customer_id": ids, "true_risk": pa.array(risk, from_pandas=True)}
+            ),
         }
 
 

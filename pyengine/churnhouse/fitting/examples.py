@@ -75,6 +75,12 @@ class Examples:
     def is_labelled(self) -> np.ndarray:
         return ~np.isnan(self.labels)
 
+    @property
+    def features(self) -> pa.StructArray:
+        """The inputs without their sequences, which are slow to copy."""
+        names = [field.name for field in self.inputs.type if not pa.types.is_nested(field.type)]
+        return pa.StructArray.from_arrays([self.inputs.field(name) for name in names], names)
+
     def outcomes(self, chosen: np.ndarray) -> tuple[int, int]:
         """How many different customers left, and stayed, in the `chosen` rows (a mask)."""
         left, stayed = (self.customers[chosen & (self.labels == label)] for label in (1, 0))

@@ -78,7 +78,9 @@ def fit_row(name: str, plan: Plan, fit: Fit, examples: Examples, folds: list[Fol
         [pa.array([], PREDICTION)]
         + [
             _predictions(examples, fold, number, probabilities)
-            for number, (fold, probabilities) in enumerate(zip(folds, fit.backtests, strict=True), 1)
+            for number, (fold, probabilities) in enumerate(
+                zip(folds, fit.backtests, strict=True), 1
+            )
         ]
     )
     held_out = pa.ListArray.from_arrays([0, len(predictions)], predictions)

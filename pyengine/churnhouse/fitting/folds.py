@@ -51,7 +51,9 @@ def _latest(examples: Examples, split: str, among: np.ndarray, label_days: int) 
     later = np.cumsum(counts[::-1])[::-1]
     earlier = np.append(0, np.cumsum(counts))[np.searchsorted(days, days - label_days, "right")]
     # The start that comes closest to the wanted share is tried first.
-    for start in days[np.argsort(np.abs(later / (later + earlier) - HELD_OUT_SHARE), kind="stable")]:
+    for start in days[
+        np.argsort(np.abs(later / (later + earlier) - HELD_OUT_SHARE), kind="stable")
+    ]:
         train = among & (examples.days + label_days <= start)
         held_out = among & (examples.days >= start)
         if fold := _fold(examples, split, train, held_out, SMALLEST_TRAINING_SHARE):

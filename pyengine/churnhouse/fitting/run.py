@@ -1,6 +1,7 @@
 """What the Python models call: decides whether a family can train, and trains it."""
 
 import importlib
+import threading
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +10,9 @@ from duckdb import DuckDBPyRelation
 from churnhouse.fitting.examples import Examples, Plan
 from churnhouse.fitting.fit import SCHEMA, fit_row, skipped_row
 from churnhouse.fitting.folds import FEWEST_TO_TRAIN, Fold, make_folds
-from churnhouse.fitting.progress import say
+
+_TRAINING = threading.Lock()
+"""One family at a time: each uses every core, and JAX cannot be imported from two threads."""
 
 
 def fit_family(
@@ -20,15 +23,14 @@ def fit_family(
     if not settings.is_due or name not in settings.models:
         return SCHEMA.empty_table()
 
-    rows = Examples.read(examples)
-    folds = make_folds(rows, settings.label_days)
-    if name != "recency" and (reason := shortfall(settings, rows, folds)):
-        say(f"{name} is not trained. {reason}")
-        return skipped_row(name, settings, reason)
-
-    # Imported late: a run that only scores never loads JAX.
-    family = importlib.import_module(f"churnhouse.fitting.families.{name}")
-    return fit_row(name, settings, family.fit(settings, rows, folds, **more), rows, folds)
+    with _TRAINING:
+        rows = Examples.read(examples)
+        folds = make_folds(rows, settings.label_days)
+        if name != "recency" and (reason := shortfall(settings, rows, folds)):
+            return skipped_row(name, settings, reason)
+        # Imported late: a run that only scores never loads JAX.
+        family = importlib.import_module(f"churnhouse.fitting.families.{name}")
+        return fit_row(name, settings, family.fit(settings, rows, folds, **more), rows, folds)
 
 
 def shortfall(plan: Plan, examples: Examples, folds: list[Fold]) -> str | None:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from churnhouse.fitting.examples import Plan
 from churnhouse_udfs.encoding import Column, Sequence, field, numbers, signed_log
 
-NOT_FEATURES = {"customer_id", "snapshot_day", "activity", "lapsed_steps", "days_inactive"}
+NOT_FEATURES = {"customer_id", "snapshot_day", "days_inactive"}
 MOST_CATEGORIES, MOST_EVENT_TYPES = 40, 12
 FEWEST_HOLDERS = 10
 """A category held by fewer customers would only identify them."""

@@ -109,7 +109,7 @@ def _activity_path(params: Params, activity: Array, status: Array) -> Array:
 
     batch = activity.shape[0]
     start = [(jnp.zeros((units, batch)),) * 2 for units in (WIDE, NARROW)]
-    return jax.lax.scan(step, start, (summaries, status.T[:, None]))[1]  # type: ignore[arg-type]
+    return jax.lax.scan(step, start, (summaries, status.T[:, None]))[1]
 
 
 def _affine(layer: Layer, x: Array) -> Array:

@@ -78,7 +78,9 @@ def _rounds(data: Sequences, rows: np.ndarray, decay: float, seed: int) -> Itera
     rows = rows[totals > 0]
     params = bla.initialise(data.inputs, seed)
     # Starting at the base rate spares the first rounds from learning it.
-    rate = np.average(np.asarray(data.labels)[rows], weights=np.asarray(data.weights)[rows] * decays)
+    rate = np.average(
+        np.asarray(data.labels)[rows], weights=np.asarray(data.weights)[rows] * decays
+    )
     params["output"][0][1][:] = np.log((rate + 1e-4) / (1 - rate + 1e-4))
     batch = (data.inputs, data.labels, data.weights)
     return descend(_loss, params, batch, decays / totals[totals > 0].mean(), rows, seed)

@@ -154,7 +154,9 @@ class _Graph:
     def slice(self, equation: Any, value: str) -> str:
         starts, limits = equation.params["start_indices"], equation.params["limit_indices"]
         whole = equation.invars[0].aval.shape
-        axes = [axis for axis, size in enumerate(whole) if (starts[axis], limits[axis]) != (0, size)]
+        axes = [
+            axis for axis, size in enumerate(whole) if (starts[axis], limits[axis]) != (0, size)
+        ]
         if axes == [0] and value in self.stacks:
             return self.stack(self.stacks[value][starts[0] : limits[0]])
         bounds = [[starts[axis] for axis in axes], [limits[axis] for axis in axes], axes]

@@ -16,6 +16,7 @@ from churnhouse.fitting.folds import Fold
 from churnhouse.fitting.progress import say
 from churnhouse.fitting.vocabulary import learn_columns, learn_sequence
 from churnhouse.learn import bla_training
+from churnhouse.learn.bla import Params
 from churnhouse.learn.bla_training import Sequences, Trial
 from churnhouse_udfs.encoding import Encoding, matrix, numbers
 
@@ -55,10 +56,7 @@ class _Source:
 
     def _learn_encoding(self, train: np.ndarray) -> Encoding:
         rows = self.examples.inputs
-        features = pa.StructArray.from_arrays(
-            *zip(*[(rows.field(f.name), f.name) for f in rows.type if f.name != "activity"])
-        )
-        columns = learn_columns(features.take(train), self.plan)
+        columns = learn_columns(self.examples.features.take(train), self.plan)
         # An attribute that changes must be read at each step: the last step's value would tell
         # the earlier outputs their future.
         is_static = not self.plan.has_dated_attributes
@@ -76,7 +74,7 @@ def fit(plan: Plan, examples: Examples, folds: list[Fold], steps: DuckDBPyRelati
     trials, predictions = _tune(source, validation)
     best = min(trials, key=lambda trial: trial.loss)
 
-    def refit(train: np.ndarray) -> tuple[Encoding, Sequences, bla_training.bla.Params]:
+    def refit(train: np.ndarray) -> tuple[Encoding, Sequences, Params]:
         encoding, data = source.encode(train)
         growth = examples.is_labelled[train].sum() / examples.is_labelled[validation.train].sum()
         rounds = math.ceil(best.rounds * math.sqrt(growth))

@@ -1,0 +1,102 @@
+version: 2
+
+models:
+  - name: churn_activity
+    description: Whether each customer was active in each complete period.
+    data_tests:
+      - churnhouse.churn_unique_key:
+          name: churn_activity_key
+          arguments:
+            columns: [customer_id, period_start]
+    columns:
+      - name: customer_id
+        description: The customer, after aliases are merged.
+      - name: period_start
+        description: First day of the period.
+      - name: is_active
+        description: The period has a qualifying event.
+      - name: inactive_periods
+        description: 0 when active, then counts up through a silence; -1 before the first activity seen.
+
+  - name: churn_spells
+    description: Each unbroken stretch of being a customer.
+    data_tests:
+      - churnhouse.churn_unique_key:
+          name: churn_spells_key
+          arguments:
+            columns: [customer_id, spell_number]
+    columns:
+      - name: customer_id
+        description: The customer, after aliases are merged.
+      - name: spell_number
+        description: 1 for the customer's first spell.
+      - name: started_on
+        description: Its first day.
+      - name: ended_on
+        description: The first day that it does not cover; empty while active.
+      - name: status
+        description: active, in_grace (ended, but may still be renewed), churned, or completed (ended for one of non_churn_reasons).
+      - name: end_reason
+        description: The reason on the subscription row that ended last.
+
+  - name: churn_cohorts
+    description: Retention by the period in which customers began.
+    data_tests:
+      - churnhouse.churn_unique_key:
+          name: churn_cohorts_key
+          arguments:
+            columns: [segment_name, segment_value, cohort_start, age]
+    columns:
+      - name: segment_name
+        description: The attribute that splits the customers, value_tier, or 'all'.
+      - name: segment_value
+        description: Its value; 'all' for everyone, '(none)' where it is empty.
+      - name: cohort_start
+        description: First day of the period of the first spell.
+      - name: age
+        description: Periods since then.
+      - name: customers
+        description: Size of the cohort.
+      - name: retained
+        description: Those subscribed on the period's last day or, without subscriptions, active in it.
+      - name: retention_rate
+        description: retained / customers; empty if the period is not complete.
+      - name: is_complete
+        description: The period has ended, and its activity was tracked.
+      - name: average_retention_rate
+        description: All the segment's cohorts at this age, with their counts pooled.
+
+  - name: churn_revenue_movements
+    description: How monthly recurring revenue moved from one period's last day to the next.
+    data_tests:
+      - churnhouse.churn_unique_key:
+          name: churn_revenue_movements_key
+          arguments:
+            columns: [segment_name, segment_value, period_start]
+    columns:
+      - name: segment_name
+        description: The attribute that splits the customers, value_tier, or 'all'.
+      - name: segment_value
+        description: Its value; 'all' for everyone, '(none)' where it is empty.
+      - name: period_start
+        description: First day of the period.
+      - name: opening
+        description: The previous period's closing.
+      - name: new
+        description: From customers who pay for the first time.
+      - name: expansion
+        description: Increases from paying customers.
+      - name: reactivated
+        description: From customers who had paid before, then nothing.
+      - name: contraction
+        description: Decreases from customers who still pay.
+      - name: churned
+        description: Lost from customers who now pay nothing.
+      - name: completed
+        description: Lost to spells that ended for one of non_churn_reasons.
+      - name: closing
+        description: Revenue on the period's last day.
+      - name: gross_retention
+        description: The share of opening left after contraction, churned and completed.
+      - name: net_retention
+        description: The same, with expansion added.

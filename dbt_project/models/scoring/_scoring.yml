@@ -1,0 +1,102 @@
+version: 2
+
+models:
+  - name: churn_scores
+    description: The champion's score for each customer at risk.
+    data_tests:
+      - churnhouse.churn_unique_key:
+          name: churn_scores_key
+          arguments:
+            columns: [customer_id, as_of_date]
+    columns:
+      - name: customer_id
+        description: The customer, after aliases are merged.
+      - name: as_of_date
+        description: 'The last day that the score draws on: as_of, or the label''s own date.'
+      - name: horizon_days
+        description: How far ahead it looks.
+      - name: churn_probability
+        description: The chance of leaving within the horizon.
+      - name: risk_rank
+        description: 1 is the likeliest to leave.
+      - name: days_inactive
+        description: Days since the last qualifying event.
+      - name: value_at_risk
+        description: churn_probability times the money that the customer brings in one horizon; empty without money.
+      - name: model_name
+        description: The model family.
+      - name: model_id
+        description: The fit; see churn_models.
+
+  - name: churn_predictions
+    description: Every current model's score for each customer at risk.
+    data_tests:
+      - churnhouse.churn_unique_key:
+          name: churn_predictions_key
+          arguments:
+            columns: [customer_id, as_of_date, model_name]
+    columns:
+      - name: customer_id
+        description: The customer, after aliases are merged.
+      - name: as_of_date
+        description: The last day that the score draws on.
+      - name: model_name
+        description: The model family.
+      - name: model_id
+        description: The fit; see churn_models.
+      - name: churn_probability
+        description: The chance of leaving within the horizon.
+
+  - name: churn_score_history
+    description: Every score ever published, with what then happened. It survives a full refresh.
+    data_tests:
+      - churnhouse.churn_unique_key:
+          name: churn_score_history_key
+          arguments:
+            columns: [customer_id, as_of_date]
+    columns:
+      - name: customer_id
+        description: The customer, after aliases are merged.
+      - name: as_of_date
+        description: The last day that the score drew on.
+      - name: horizon_days
+        description: How far ahead it looked.
+      - name: churn_probability
+        description: The score.
+      - name: model_id
+        description: The fit; see churn_models.
+      - name: churned
+        description: The outcome, once it is known.
+      - name: label_rule_hash
+        description: Identifies the definition of churn that the score was made for.
+
+  - name: churn_models
+    description: Every fit, and each family that could not be trained in this run.
+    data_tests:
+      - churnhouse.churn_unique_key:
+          name: churn_models_key
+          arguments:
+            columns: [model_id]
+    columns:
+      - name: model_id
+        description: The family and a hash of the fit.
+      - name: model_name
+        description: The model family.
+      - name: status
+        description: trained (scores today), retired, or skipped.
+      - name: reason
+        description: Why it was skipped, or what to know when reading it.
+      - name: trained_through
+        description: The as_of of the run that trained it.
+      - name: is_champion
+        description: Its scores are those of churn_scores.
+      - name: provider
+        description: What ran it in this run, such as CPUExecutionProvider.
+      - name: trained_at
+        description: When it was trained, in UTC.
+      - name: examples
+        description: Labelled snapshots that it learned from.
+      - name: details
+        description: What tuning chose, as JSON.
+      - name: definition_hash
+        description: Identifies the settings that it was trained under.

@@ -1,0 +1,3 @@
+from churnhouse.app.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Reads input files as people save them."""

@@ -1,0 +1,105 @@
+"""`churnhouse run`: the same `dbt run`, in a small project kept under DIR/build."""
+
+import contextlib
+import json
+import re
+import shutil
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import yaml
+
+from churnhouse.app.files.staging import Inputs, stage
+from churnhouse.app.package import PARTS, package_dir
+from churnhouse.app.scaffold import TEMPLATES
+from churnhouse_udfs.errors import PREFIX, ChurnhouseError
+
+_PROJECT = {
+    "name": "churnhouse_run",
+    "config-version": 2,
+    "profile": "churnhouse",
+    "flags": {"send_anonymous_usage_stats": False},
+}
+
+
+class RunFailed(Exception):
+    """The run failed for a reason other than its input."""
+
+
+def run(
+    inputs: Inputs, settings: Mapping[str, Any], out: Path, show: Callable[[str], None] = print
+) -> None:
+    build = out.resolve() / "build"
+    build.mkdir(parents=True, exist_ok=True)
+    with _locked_database(build) as database:
+        relations = stage(inputs, database, build / "inputs")
+        _write_project(build)
+        values = {name: _as_text(value) for name, value in settings.items()}
+        variables = {
+            f"churn_{k}": v for k, v in (values | relations | {"publish_dir": ".."}).items()
+        }
+        with contextlib.chdir(build):
+            _dbt_run(variables, build, show)
+
+
+@contextlib.contextmanager
+def _locked_database(build: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Holding it keeps a second run out. dbt shares it, so the options must be the profile's."""
+    profile = yaml.safe_load((TEMPLATES / "profiles.yml").read_bytes())
+    target = profile["churnhouse"]["outputs"]["local"]
+    try:
+        database = duckdb.connect(build / target["path"], config=target["config_options"])
+    except duckdb.IOException as error:
+        if "lock" not in str(error):
+            raise
+        raise RunFailed(
+            f"{build / target['path']} is in use, by another run or by a SQL client. Clients "
+            f"should open {build.parent / 'churn.duckdb'} instead."
+        ) from error
+    with database:
+        yield database
+
+
+def _write_project(build: Path) -> None:
+    (build / "dbt_project.yml").write_text(yaml.safe_dump(_PROJECT), encoding="utf-8")
+    shutil.copyfile(TEMPLATES / "profiles.yml", build / "profiles.yml")
+    installed = build / "dbt_packages" / "churnhouse"
+    shutil.rmtree(installed, ignore_errors=True)
+    installed.mkdir(parents=True)
+    for part in PARTS:
+        source = package_dir() / part
+        (shutil.copytree if source.is_dir() else shutil.copy2)(source, installed / part)
+
+
+def _as_text(value: Any) -> Any:
+    """dbt renders a var that is a string, so braces must be quoted to stay text."""
+    return "{{ " + json.dumps(value) + " }}" if isinstance(value, str) and "{" in value else value
+
+
+def _dbt_run(variables: Mapping[str, Any], build: Path, show: Callable[[str], None]) -> None:
+    # These take a second to import, which a refused file shouldn't wait for.
+    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+    from dbt.cli.main import dbtRunner
+
+    def relay(event: Any) -> None:
+        if event.info.name == "Note" and event.info.msg.startswith(PREFIX):
+            show(event.info.msg.removeprefix(PREFIX))
+
+    result = dbtRunner(callbacks=[relay]).invoke(
+        [
+            *("run", "--project-dir", ".", "--profiles-dir", ".", "--target", "local"),
+            *("--log-level", "none", "--no-write-json"),
+            *("--vars", json.dumps(variables, ensure_ascii=False)),
+        ]
+    )
+    DuckDBConnectionManager.close_all_connections()  # dbt would keep the lock until exit
+    if result.success:
+        return
+    nodes: Any = result.result or []
+    errors = [node.message for node in nodes if node.status == "error"] or [str(result.exception)]
+    # dbt wraps our message in its own, indents it, and adds the chain of macros.
+    if ours := re.search(f"{PREFIX}(.*?)(?=\n\\s*> in macro|\n\\s*At:|$)", errors[0], re.S):
+        raise ChurnhouseError(ours[1].strip())
+    raise RunFailed(f"{errors[0]}\nThe full log is {build / 'logs' / 'dbt.log'}.")

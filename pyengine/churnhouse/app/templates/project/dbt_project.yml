@@ -1,0 +1,13 @@
+name: my_churn
+config-version: 2
+profile: churnhouse
+
+flags:
+  send_anonymous_usage_stats: false
+
+vars:
+  churn_events: "{{ ref('events') }}"
+  # churn_subscriptions: "{{ ref('subscriptions') }}"
+  # churn_customers: "{{ ref('customers') }}"
+  churn_horizon_days: 30
+  churn_publish_dir: results
