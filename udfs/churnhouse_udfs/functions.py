@@ -1,4 +1,4 @@
-"""The SQL functions. docs/sql.md describes them."""
+"""The SQL functions. docs/tables.md describes them."""
 
 from collections.abc import Callable
 from typing import Any

@@ -64,12 +64,11 @@ totals as (
     select
         beginnings.segment_name,
         beginnings.segment_value,
-        periods.period_start
-        {%- for name, amount in movements.items() %}
-            ,
-            cast(coalesce(sum({{ amount }}), 0) as double) as {{ churnhouse.identifier(name) }}
-    
-            {%- endfor %}
+        periods.period_start,
+        {% for name, amount in movements.items() %}
+            cast(coalesce(sum({{ amount }}), 0) as double)
+                as {{ churnhouse.identifier(name) }}{{ ',' if not loop.last }}
+        {% endfor %}
     from beginnings
     inner join {{ periods }} as periods
         on beginnings.period_number <= periods.period_number and periods.is_complete

@@ -32,9 +32,7 @@ history as (
         from {{ this }} as stored
         -- With labels, a date is scored a few customers at a time.
         anti join today
-            on
-                stored.as_of_date = today.as_of_date
-                {{ 'and stored.customer_id = today.customer_id' if run.has_labels }}
+            on stored.as_of_date = today.as_of_date {{ 'and stored.customer_id = today.customer_id' if run.has_labels }}
     {% endif %}
 ),
 

@@ -74,12 +74,14 @@ with
     ),
 {% endif %}
 
+sampling as (
+    select least(1, {{ most_rows }} / count(*)) as share from everyone
+),
+
 drawn as (
     select
-        customer_id,
-        snapshot_day,
-        customer_hash,
-        {{ churnhouse.uniform('customer_hash', 'snapshot_day') }} as draw,
+        everyone.*,
+        {{ churnhouse.uniform('everyone.customer_hash', 'everyone.snapshot_day') }} as draw,
         (select least(1, {{ most_rows }} / count(*)) from everyone) as share
     from everyone
 )
