@@ -92,7 +92,7 @@ def training(inputs, labels):
 
 
 def scoring(inputs):
-    session = Session(bla_training.export(bla.initialise(inputs, 0), inputs))
+    session = Session(bla_training.export([bla.initialise(inputs, 0)], inputs))
     last = inputs | {"dynamic": inputs["dynamic"][:, -1].copy()}
     model = TorchBla().eval()
     torch.set_num_threads(1)

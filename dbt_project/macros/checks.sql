@@ -18,7 +18,17 @@
     {% set timezone = churnhouse.setting('timezone') %}
     {% if timezone not in modules.pytz.all_timezones_set %}
         {{ churnhouse.fail('There is no timezone ' ~ timezone ~ '. Did you mean '
-            ~ churnhouse.nearest(timezone, modules.pytz.common_timezones) ~ '?') }}
+            ~ (churnhouse.nearest(timezone, modules.pytz.common_timezones) if '/' in timezone or timezone.isalpha()
+               else 'a name such as Europe/Berlin') ~ '?') }}
+    {% endif %}
+
+    {% set wanted = churnhouse.wanted_models(churnhouse.input_relation('lifetimes')) %}
+    {% set champion = churnhouse.setting('champion') %}
+    {% if 'blend' in wanted and wanted | select('in', churnhouse.blended_models()) | list | length < 2 %}
+        {{ churnhouse.fail('blend needs at least two of ' ~ churnhouse.blended_models() | join(', ') ~ ' in models.') }}
+    {% elif champion and champion.split('-')[0] not in wanted %}
+        {{ churnhouse.fail('champion is ' ~ champion ~ ', which is not among the models. '
+            ~ churnhouse.suggest(champion, wanted)) }}
     {% endif %}
 
     {% set horizon, history = churnhouse.setting('horizon_days'), churnhouse.setting('history_days') %}
@@ -30,15 +40,22 @@
 
 
 {% macro check_inputs(given) %}
-    {% if 'events' not in given and 'subscriptions' not in given %}
+    {% if 'lifetimes' in given and given | length > 1 %}
+        {{ churnhouse.fail('lifetimes has no dates, so it cannot be combined with '
+            ~ given | reject('eq', 'lifetimes') | join(' or ') ~ '. Give lifetimes alone, with the attributes as '
+            ~ 'its further columns; or leave it out, and lifetimes are worked out from the others.') }}
+    {% elif not given | select('in', ['events', 'subscriptions', 'lifetimes']) | list %}
         {{ churnhouse.fail('No input is named. In dbt_project.yml, set churn_events, '
-            ~ 'churn_subscriptions or both:\n\nvars:\n  churn_events: "{{ ref(\'my_events\') }}"\n') }}
+            ~ 'churn_subscriptions or churn_lifetimes:\n\nvars:\n  churn_events: "{{ ref(\'my_events\') }}"\n') }}
     {% endif %}
 
     {% set attributes = [] %}
     {% for name in given %}
         {% set columns = churnhouse.input_columns(name) %}
-        {% if name in ['customers', 'subscriptions'] %}
+        {% if name == 'subscriptions' and 'ended_at' not in columns and 'labels' not in given %}
+            {% do churnhouse.refuse_unmapped_end(columns) %}
+        {% endif %}
+        {% if name in ['customers', 'subscriptions', 'lifetimes'] %}
             {% do attributes.extend(churnhouse.attribute_keys(name, columns)) %}
         {% elif name == 'events' and churnhouse.setting('active_event_types') and 'event_type' not in columns %}
             {{ churnhouse.fail('active_event_types is set, but events has no event_type column.') }}
@@ -48,10 +65,23 @@
         {{ churnhouse.fail('measures names columns of events, but there is no events input.') }}
     {% endif %}
 
-    {% for name, choices in [('segments', attributes + ['value_tier']), ('keep_features', attributes)] %}
+    {% set tiers = [] if 'lifetimes' in given else ['value_tier'] %}
+    {% for name, choices in [('segments', attributes + tiers), ('keep_features', attributes)] %}
         {% for column in churnhouse.column_setting(name) if column not in choices %}
-            {{ churnhouse.fail(name ~ ' names ' ~ column ~ ', which is not a column of customers '
-                ~ 'or subscriptions. ' ~ churnhouse.suggest(column, choices)) }}
+            {{ churnhouse.fail(name ~ ' names ' ~ column ~ ', which is not an attribute column. '
+                ~ churnhouse.suggest(column, choices)) }}
+        {% endfor %}
+    {% endfor %}
+{% endmacro %}
+
+
+{#- Without ended_at nobody ever leaves, which is wrong if another column says that they do. -#}
+{% macro refuse_unmapped_end(columns) %}
+    {% for pattern in ['(^|_)(end|ends|ended|expir|stop|churn|terminat)', 'cancel'] %}
+        {% for key, column in columns.items()
+            if modules.re.search(pattern, key) and (key == 'cancelled_at' or column.kind in ['date', 'timestamp', 'instant']) %}
+            {{ churnhouse.fail('subscriptions has no column ended_at, so nobody would ever leave. If ' ~ key
+                ~ ' is when a row stops, name it with --column ended_at=' ~ key ~ ' (in dbt, select it as ended_at).') }}
         {% endfor %}
     {% endfor %}
 {% endmacro %}

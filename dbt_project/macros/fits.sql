@@ -1,6 +1,79 @@
-{#- The model families that this run should have a fit of. -#}
-{% macro wanted_models() %}
-    {{ return((['recency'] + churnhouse.setting('models')) | unique | list) }}
+{#- Every model, and the family (a Python model in models/training) that trains it. -#}
+{% macro model_families() %}
+    {{ return({
+        'recency': 'recency', 'logistic': 'logistic', 'xgboost': 'xgboost', 'bla': 'bla',
+        'forest': 'forest', 'hybrid_forest': 'forest', 'blend': 'blend',
+        'dnn': 'comparison', 'random_forest': 'comparison', 'naive_bayes': 'comparison',
+        'svm': 'comparison', 'deep_cnn': 'comparison', 'lstm': 'comparison', 'igms': 'comparison',
+        'msmp': 'comparison', 'igmp': 'comparison', 'igms_ad': 'comparison',
+        'igms_as': 'comparison', 'igms_ds': 'comparison',
+    }) }}
+{% endmacro %}
+
+
+{% macro survival_models() %}{{ return(['forest', 'hybrid_forest']) }}{% endmacro %}
+
+
+{% macro blended_models() %}{{ return(['bla', 'xgboost', 'logistic', 'forest']) }}{% endmacro %}
+
+
+{#- The models that this run should have a fit of. -#}
+{% macro wanted_models(has_lifetimes) %}
+    {% set named = churnhouse.setting('models') %}
+    {% set suited = named | select('in', churnhouse.survival_models()) if has_lifetimes else ['recency'] + named %}
+    {{ return(suited | unique | sort) }}
+{% endmacro %}
+
+
+{% macro has_sequence_model(run) %}
+    {% for name in churnhouse.wanted_models(run.has_lifetimes) %}
+        {% if churnhouse.model_families()[name] in ['bla', 'comparison'] %}{{ return(true) }}{% endif %}
+    {% endfor %}
+    {{ return(false) }}
+{% endmacro %}
+
+
+{#- Scores each row of `inputs` (shaped like churn_int_model_inputs) with each of `fits`, which
+    have a model_name and a model_id. The blend reads the others' scores. -#}
+{% macro predictions(inputs, fits) %}
+    {% set device = churnhouse.text(churnhouse.setting('device')) %}
+    with members as {{ churnhouse.once() }} (
+        select
+            {% for fit in fits if fit.model_name != 'blend' -%}
+            churn_predict('{{ fit.model_id }}', {{ churnhouse.whole_row('inputs') }}, {{ device }}) as {{ fit.model_name }},
+            {% endfor -%}
+            inputs.customer_id,
+            inputs.snapshot_day
+        from {{ inputs }} as inputs
+    )
+
+    select customer_id, snapshot_day, '' as model_name, '' as model_id, cast(null as double) as probability
+    from members
+    where false
+    {% for fit in fits %}
+    union all
+    select
+        customer_id,
+        snapshot_day,
+        '{{ fit.model_name }}' as model_name,
+        '{{ fit.model_id }}' as model_id,
+        {% if fit.model_name == 'blend' -%}
+        churn_predict('{{ fit.model_id }}', {{ churnhouse.whole_row('members') }}, {{ device }})
+        {%- else -%}
+        {{ fit.model_name }}
+        {%- endif %} as probability
+    from members
+    {% endfor %}
+{% endmacro %}
+
+
+{#- The entries of a list column of `fits`, as rows with the fit's model_name and model_id. -#}
+{% macro entries(fits, list, id='model_id') %}
+    select model_name, model_id, entry.*
+    from (
+        select model_name, {{ id }} as model_id, {{ churnhouse.each_element(list) }} as entry
+        from {{ fits }}
+    ) as unnested
 {% endmacro %}
 
 
@@ -31,4 +104,25 @@
         {% do features.extend(derived.get(column, [column])) %}
     {% endfor %}
     {{ return(features) }}
+{% endmacro %}
+
+
+{#- churn_int_fits, if it exists yet. It lies downstream, so ref() would make a cycle. -#}
+{% macro stored_fits() %}
+    {{ return(adapter.get_relation(this.database, this.schema, 'churn_int_fits') if execute else none) }}
+{% endmacro %}
+
+
+{#- The fits of the newest valid generation that was not rejected; or of the one that has `pinned`. -#}
+{% macro latest_generation(stored, columns, pinned=none) %}
+    select {{ columns }}
+    from {{ stored }} as chosen
+    where chosen.generation = (
+        select fits.generation
+        from {{ stored }} as fits
+        inner join {{ churnhouse.own('churn_int_training_plan') }} as plan on {{ churnhouse.is_valid_fit() }}
+        where {{ 'fits.model_id = ' ~ churnhouse.text(pinned) if pinned else "fits.status = 'trained'" }}
+        order by fits.trained_through_day desc, fits.trained_at desc
+        limit 1
+    )
 {% endmacro %}

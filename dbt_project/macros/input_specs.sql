@@ -11,6 +11,7 @@
         "cancelled_at": "day", "auto_renew": "flag", "plan": "text", "monthly_amount": "number",
         "end_reason": "text"
     },
+    "lifetimes": {"customer_id": "id", "duration": "measure!", "churned": "flag!", "entry": "measure"},
     "customers": {"customer_id": "id!", "valid_from": "day", "signed_up_at": "day"},
     "labels": {"customer_id": "id!", "as_of_date": "day!", "churned": "flag!", "split": "text"},
     "identities": {"alias_id": "id!", "customer_id": "id!"}

@@ -56,12 +56,12 @@
 {% endmacro %}
 
 
-{#- The columns of customers or subscriptions that describe a customer. -#}
+{#- The columns of an input that describe a customer. -#}
 {% macro attribute_keys(name, columns) %}
     {% set spec = churnhouse.input_specs()[name] %}
     {% set keys = [] %}
     {% for key, column in columns.items() if column.kind != 'nested' %}
-        {% if key not in spec or key in ['plan', 'auto_renew', 'monthly_amount', 'renews_at'] %}
+        {% if key not in spec or name == 'subscriptions' and key in ['plan', 'auto_renew', 'monthly_amount', 'renews_at'] %}
             {% do keys.append(key) %}
         {% endif %}
     {% endfor %}
@@ -85,7 +85,7 @@
     {% for key in churnhouse.column_setting('measures') if name == 'events' %}
         {% do wanted.append((key, 'events:' ~ key, 'measure')) %}
     {% endfor %}
-    {% if name in ['customers', 'subscriptions'] %}
+    {% if name in ['customers', 'subscriptions', 'lifetimes'] %}
         {% for key in churnhouse.attribute_keys(name, columns) if key not in spec %}
             {% do wanted.append((key, name ~ ':' ~ key, 'attribute')) %}
         {% endfor %}

@@ -2,11 +2,13 @@
     evidence. docs/data-quality.md says what they can and cannot find. -#}
 
 {#- Within cohorts, its values explain most of who left, or one of them all but settles it. -#}
-{% macro reveals_fate(values) %}
+{% macro reveals_fate(values, run) %}
 with counted as (
     select
         *,
-        count(distinct number_value) over (partition by feature) > 10 as is_scale,
+        -- A scale is cut into tenths, but a value that many share, such as 0, stands alone.
+        count(distinct number_value) over (partition by feature) > 10
+        and count(*) over (partition by feature, text_value) < 0.05 * count(*) over (partition by feature) as is_scale,
         count(distinct customer_id) over (partition by feature, text_value) as holders,
         percent_rank() over (partition by feature order by number_value) as place,
         cast(is_gone as integer) as gone,
@@ -67,16 +69,15 @@ select
     || cast(round(expected) as bigint) || ' would be usual' as evidence
 from bins
 where (
-    -- A plan may well have no leavers yet, or only leavers: a long contract, a trial.
-    feature not in ('subscriptions:plan', 'subscriptions:monthly_amount')
-    and size >= 0.05 * row_count
-    and (
-        (expected >= 15 and gone <= 0.02 * expected)
-        or (size - expected >= 15 and size - gone <= 0.02 * (size - expected))
+    size >= 0.05 * row_count and (
+        -- A plan may well have no leavers yet: a long contract.
+        (expected >= 15 and gone <= 0.03 * expected and feature not in ('subscriptions:plan', 'subscriptions:monthly_amount'))
+        -- Subscribers who have given notice are marked as leavers before they are ones.
+        or (size - expected >= 15 and size - gone <= {{ 0.15 if run.has_subscriptions and not run.has_labels else 0.03 }} * (size - expected))
     )
 ) or (
     -- Where the words themselves speak of leaving, a clear difference is evidence enough.
-    {{ churnhouse.matches("lower(feature || ' ' || bin)", 'churn|cancel|inactive|is_active|deactiv|lapsed|terminat|closed|deleted|withdr|expired') }}
+    {{ churnhouse.matches("lower(feature || ' ' || bin)", 'churn|cancell?ed|inactive|is_active|deactivated|lapsed|terminated|closed|deleted|withdr(ew|awn)|expired') }}
     and abs(gone - expected) > 3 * sqrt(expected * (1 - expected / size)) + 1
 )
 {% endmacro %}
@@ -107,8 +108,7 @@ ranked as (
         feature,
         leavers_only
         {%- for name in ['number_value'] + compared %},
-        rank() over (partition by feature, leavers_only order by {{ name }})
-        + count(*) over (partition by feature, leavers_only, {{ name }}) / 2 as {{ name }}
+        {{ churnhouse.mid_rank(name, 'feature, leavers_only') }} as {{ name }}
         {%- endfor %}
     from paired
 ),
@@ -137,16 +137,18 @@ where greatest({{ totals | join(', ') }}) > greatest(0.9, first_day, first_amoun
 {% endmacro %}
 
 
-{#- It is a date that often lies after the day on which the row is first used. -#}
+{#- It is a date that often lies after the day on which the row is first used, and not by one of
+    a few fixed terms, as the end of a trial would. -#}
 {% macro dated_later(values) %}
 select
     feature,
     count(*) as row_count,
     'it holds dates from after the customer or the row began, such as '
-    || max(case when is_later then text_value end) as evidence
+    || max(case when days_later > 0 then text_value end) as evidence
 from {{ values }}
 group by feature
-having count(case when is_later then 1 end) > 0.05 * count(is_later)
+having count(case when days_later > 0 then 1 end) > 0.05 * count(days_later)
+    and count(distinct days_after_start) > least(12, count(days_later) / 10)
 {% endmacro %}
 
 
@@ -184,3 +186,36 @@ select
 from counts
 where row_count > 0 and leavers >= 5 and matching >= 0.9 * leavers and renewed <= 0.1 * leavers
 {% endmacro %}
+
+
+{#- One select for each further column of a lifetimes table: nothing tells when it was measured. -#}
+{% macro unvouched_columns(lifetimes) %}
+    {% set selects = [] %}
+    {% for column in churnhouse.further_columns(lifetimes) %}
+        {% set select %}
+        select
+            {{ churnhouse.text(column.name) }} as feature,
+            count(*) as row_count,
+            {% if column.kind == 'number' -%}
+            case when min(own) < max(own) and min(length) < max(length) and corr(own, length) > greatest(0.2, 3 / sqrt(count(*)))
+                then 'it grows with the duration (rank correlation ' || round(corr(own, length), 2) || ')'
+            end
+            {%- else -%}
+            cast(null as string)
+            {%- endif %} as evidence
+        from (
+            select {{ churnhouse.mid_rank(column.sql) }} as own, {{ churnhouse.mid_rank('duration') }} as length
+            from {{ lifetimes }}
+            where problem is null and {{ column.sql }} is not null
+        ) as ranked
+        {% endset %}
+        {% do selects.append(select) %}
+    {% endfor %}
+    {{ return(selects) }}
+{% endmacro %}
+
+
+{% macro mid_rank(value, within=none) -%}
+    rank() over ({{ 'partition by ' ~ within if within }} order by {{ value }})
+    + count(*) over (partition by {{ within ~ ', ' if within }}{{ value }}) / 2
+{%- endmacro %}

@@ -85,3 +85,57 @@
         null
     {%- endif -%}
 {%- endmacro %}
+
+
+{#- In an activity business a customer leaves on the day that completes a horizon of silence:
+    the present one if their label says so, else the next that long. -#}
+{% macro time_to_silence(examples, daily, calendar, run) %}
+    select
+        examples.example_number,
+        greatest(
+            coalesce(min(silences.ends_day), {{ run.as_of }}) - examples.snapshot_day,
+            case when examples.churned then 1 else {{ run.horizon }} end
+        ) as duration,
+        count(silences.ends_day) > 0 as has_left,
+        null as entry
+    from {{ examples }} as examples
+    left join (
+        select daily.customer_id, daily.event_day, daily.next_day, daily.event_day + {{ run.horizon }} as ends_day
+        from {{ daily }} as daily
+        left join {{ calendar }} as back on coalesce(daily.next_day, {{ run.as_of }}) = back.calendar_day
+        where daily.is_active
+            and back.tracked_day - daily.tracked_day + cast(daily.next_day is null as integer) > {{ run.horizon }} * 0.8
+            and coalesce(daily.next_day, {{ run.as_of + 1 }}) - daily.event_day > {{ run.horizon }}
+    ) as silences
+        on examples.customer_id = silences.customer_id
+        and coalesce(silences.next_day > examples.snapshot_day + {{ run.horizon }}, true)
+    group by examples.example_number, examples.snapshot_day, examples.churned
+{% endmacro %}
+
+
+{#- What metrics need to know of a snapshot. Among the recently active, silence gives nothing away. -#}
+{% macro evaluation_columns(alias, run) -%}
+    cast({{ churnhouse.horizon_value(alias, run) }} as double) as value,
+    cast({{ alias ~ '.days_silent <= ' ~ run.horizon ~ ' / 4' if run.has_events else 'null' }} as boolean) as is_recently_active,
+    {{ alias }}.tenure_days < {{ 2 * run.horizon }} as is_new
+{%- endmacro %}
+
+
+{#- The given columns of a relation, as rows of feature, category and number. -#}
+{% macro long_features(relation, columns) %}
+    select cell.* from (
+        select {{ churnhouse.each_element('cells') }} as cell from (
+            select [
+                {%- for column in columns %}
+                {%- set value = churnhouse.identifier(column.name) %}
+                {{ churnhouse.struct({
+                    'feature': churnhouse.text(column.name),
+                    'category': "coalesce(" ~ value ~ ", '')" if column.kind == 'text' else 'cast(null as string)',
+                    'number': 'cast(' ~ ('null' if column.kind == 'text' else value) ~ ' as double)',
+                }) }}{{ ',' if not loop.last }}
+                {%- endfor %}
+            ] as cells
+            from {{ relation }}
+        ) as listed
+    ) as spread
+{% endmacro %}

@@ -16,7 +16,13 @@
         'detect_outages': {'kind': 'flag', 'default': true, 'defines': true},
         'curve_limit': {'kind': 'integer', 'default': none, 'range': [1, 3650]},
         'curve_average': {'kind': 'text', 'default': 'pooled', 'choices': ['pooled', 'mean']},
-        'models': {'kind': 'list', 'default': ['bla'], 'choices': ['bla', 'recency']},
+        'models': {'kind': 'list', 'choices': churnhouse.model_families() | list,
+                   'default': ['bla', 'xgboost', 'logistic', 'forest', 'hybrid_forest', 'blend']},
+        'champion': {'kind': 'text', 'default': none},
+        'observed_from': {'kind': 'date', 'default': none},
+        'prior_rate': {'kind': 'number', 'default': none, 'range': [0.000000001, 1000]},
+        'prior_sd': {'kind': 'number', 'default': 1.5, 'range': [0.01, 5]},
+        'discount_rate': {'kind': 'number', 'default': 0.1, 'range': [0, 1]},
         'keep_features': {'kind': 'list', 'default': [], 'defines': true},
         'retrain_days': {'kind': 'integer', 'default': 30, 'range': [1, 36500]},
         'retrain': {'kind': 'flag', 'default': false},
@@ -61,6 +67,13 @@
             {{ churnhouse.fail(found ~ 'it must be a whole number from ' ~ low ~ ' to ' ~ high ~ '.') }}
         {% endif %}
         {{ return(text | int) }}
+
+    {% elif spec.kind == 'number' %}
+        {% set low, high = spec.range %}
+        {% if not low <= text | float(-1) <= high %}
+            {{ churnhouse.fail(found ~ 'it must be a number from ' ~ low ~ ' to ' ~ high ~ '.') }}
+        {% endif %}
+        {{ return(text | float) }}
 
     {% elif spec.kind == 'flag' %}
         {% if text | lower not in ['true', 'false'] %}

@@ -22,7 +22,7 @@
 {% macro timeline() %}
     {% set relation = churnhouse.own('churn_int_timeline') %}
     {% set names = ['as_of', 'first_day', 'first_event_day', 'horizon', 'gap', 'label_days',
-        'history', 'snapshots', 'has_events', 'has_subscriptions', 'has_customers', 'has_labels',
+        'history', 'snapshots', 'has_events', 'has_subscriptions', 'has_customers', 'has_labels', 'has_lifetimes',
         'has_amounts', 'has_revenue', 'has_dated_attributes'] %}
     {% set row = run_query('select ' ~ names | join(', ') ~ ' from ' ~ relation)[0] if execute else {} %}
     {% set facts = {} %}
@@ -36,9 +36,11 @@
 {#- What is published to the serving file. -#}
 {% macro public_tables() %}
     {{ return([
-        'churn_activity', 'churn_cohorts', 'churn_data_quality', 'churn_inactivity_curve',
-        'churn_inactivity_pivot', 'churn_model_metrics', 'churn_models', 'churn_predictions',
-        'churn_revenue_movements', 'churn_score_history', 'churn_scores', 'churn_spells',
-        'churn_summary',
+        'churn_activity', 'churn_calibration', 'churn_clusters', 'churn_cohorts',
+        'churn_customer_survival', 'churn_data_quality', 'churn_drift', 'churn_drivers',
+        'churn_forecast', 'churn_hazard_ratios', 'churn_inactivity_curve', 'churn_inactivity_pivot',
+        'churn_live_accuracy', 'churn_model_metrics', 'churn_models', 'churn_predictions',
+        'churn_rates', 'churn_revenue_movements', 'churn_score_history', 'churn_scores',
+        'churn_spells', 'churn_summary', 'churn_survival_curves',
     ]) }}
 {% endmacro %}

@@ -95,7 +95,7 @@ def test_an_output_sees_no_later_snapshot():
 @pytest.mark.parametrize(("rows", "steps"), [(1, 1), (7, 6), (1300, 24)])
 def test_onnx_equals_jax(rows, steps):
     params, inputs = network(5, rows, steps)
-    session = Session(bla_training.export(params, inputs))
+    session = Session(bla_training.export([params], inputs))
     scores = session.run(inputs | {"dynamic": inputs["dynamic"][:, -1]})
     assert np.abs(scores - bla.probability(params, inputs)).max() < 1e-5
 

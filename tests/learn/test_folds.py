@@ -10,7 +10,9 @@ def examples(seed, days, rate=0.3):
     customers, day = np.divmod(np.arange(200 * len(days)), len(days))
     labels = np.where(rng.random(len(day)) < 0.2, np.nan, rng.random(len(day)) < rate)
     ones, splits = np.ones(len(day)), np.full(len(day), None)
-    return Examples(None, customers, customers, np.array(days)[day], labels, ones, splits, None)
+    return Examples(
+        None, customers, customers, np.array(days)[day], labels, ones, splits, None, None
+    )
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -19,11 +21,12 @@ def test_no_label_window_crosses_a_boundary(seed):
     window = int(rng.integers(1, 60))
     rows = examples(seed, np.unique(rng.integers(0, 12 * window, 40)))
     folds = make_folds(rows, window)
-    assert [fold.split for fold in folds] == ["validation", "test"]
+    assert [fold.split for fold in folds] == ["validation", "validation", "test"]
     for fold in folds:
         assert rows.days[fold.train].max() + window <= rows.days[fold.held_out].min()
         assert rows.is_labelled[fold.held_out].all()
-    assert rows.days[folds[0].held_out].max() + window <= rows.days[folds[1].held_out].min()
+    assert rows.days[folds[1].held_out].max() + window <= rows.days[folds[2].held_out].min()
+    assert rows.days[folds[0].held_out].max() < rows.days[folds[1].held_out].min()
 
 
 def test_short_data_gives_up_the_test_fold_and_then_the_order_in_time():

@@ -47,21 +47,33 @@ def positions(values: pa.Array, vocabulary: tuple[str, ...]) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Column:
-    """One feature: one-hot if it has categories, else log-scaled and standardised."""
+    """One feature: one-hot if it has categories, else log-scaled and standardised.
+
+    Trees read it raw instead: the number or the category's position, and NaN if unknown.
+    """
 
     name: str
     categories: tuple[str, ...] = ()
     mean: float = 0.0
     scale: float = 1.0
     flags_missing: bool = False
+    is_raw: bool = False
 
     @property
     def width(self) -> int:
-        return len(self.categories) or 1 + self.flags_missing
+        return 1 if self.is_raw else len(self.categories) or 1 + self.flags_missing
 
     def write(self, rows: pa.StructArray, out: np.ndarray) -> None:
         """Fill `out`, [rows, width]."""
         values = field(rows, self.name)
+        if self.is_raw and self.categories:
+            out[:, 0] = np.append(np.arange(len(self.categories)), np.nan)[
+                positions(values, self.categories)
+            ]
+            return
+        if self.is_raw:
+            out[:, 0] = numbers(values).clip(-1e30, 1e30)
+            return
         if self.categories:
             out[:] = positions(values, self.categories)[:, None] == np.arange(self.width)
             return
@@ -129,11 +141,25 @@ class Sequence:
 
 
 @dataclass(frozen=True)
+class Curve:
+    """Marks a graph whose output is survival at each of `times`, and then the row's cluster."""
+
+    times: tuple[float, ...]
+    tail_hazard: float
+    """The rate of leaving beyond the last time."""
+    horizon: float
+
+
+@dataclass(frozen=True)
 class Encoding:
-    """A model's inputs: named groups of columns, and perhaps a sequence."""
+    """A model's inputs (named groups of columns, and perhaps a sequence), and how to read its
+    output: a probability whose log odds are multiplied by `slope` and moved by `shift`."""
 
     groups: dict[str, tuple[Column, ...]]
     sequence: Sequence | None = None
+    curve: Curve | None = None
+    slope: float = 1.0
+    shift: float = 0.0
 
     def pack(self, rows: pa.StructArray) -> Tensors:
         tensors = {name: matrix(columns, rows) for name, columns in self.groups.items()}
@@ -144,12 +170,18 @@ class Encoding:
 
     @classmethod
     def from_json(cls, text: str) -> Self:
-        def frozen(fields: dict[str, Any]) -> dict[str, Any]:
-            return {k: tuple(v) if isinstance(v, list) else v for k, v in fields.items()}
+        def build(kind: type, fields: dict[str, Any] | None) -> Any:
+            return fields and kind(
+                **{k: tuple(v) if isinstance(v, list) else v for k, v in fields.items()}
+            )
 
         data = json.loads(text)
-        groups = {
-            name: tuple(Column(**frozen(column)) for column in columns)
+        data["groups"] = {
+            name: tuple(build(Column, column) for column in columns)
             for name, columns in data["groups"].items()
         }
-        return cls(groups, data["sequence"] and Sequence(**frozen(data["sequence"])))
+        parts = {
+            "sequence": build(Sequence, data["sequence"]),
+            "curve": build(Curve, data["curve"]),
+        }
+        return cls(**data | parts)

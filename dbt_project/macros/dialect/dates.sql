@@ -38,3 +38,8 @@
         end
     {%- endif -%}
 {%- endmacro %}
+
+
+{% macro day_text(day) -%}
+    cast({{ churnhouse.date_of(day) }} as string)
+{%- endmacro %}

@@ -32,3 +32,43 @@
     {%- set second = '((' ~ first ~ ' * ' ~ first ~ ' + ' ~ hash ~ ') % ' ~ prime ~ ')' -%}
     (({{ second }} * {{ second }} + {{ first }}) % {{ prime }} / {{ prime }})
 {%- endmacro %}
+
+
+{#- The chance that a chi-square with one degree of freedom exceeds `x`: erfc(√(x / 2)), by its
+    power series near zero and Laplace's continued fraction beyond. `x` should be a column. -#}
+{% macro chi_square_p(x) -%}
+    {%- set z = 'sqrt(' ~ x ~ ' / 2)' -%}
+    case
+        when {{ x }} > 1400 then 0
+        when {{ x }} < 8 then 1 - 2 * {{ z }} * exp(-{{ x }} / 2) / sqrt(pi()) * (1
+            {%- for n in range(1, 27) %} + {{ x }} / {{ 2 * n + 1 }} * (1{% endfor %}{{ ')' * 27 }}
+        else exp(-{{ x }} / 2) / sqrt(pi()) / ({{ z }}
+            {%- for n in range(1, 25) %} + {{ n / 2 }} / ({{ z }}{% endfor %}{{ ')' * 25 }}
+    end
+{%- endmacro %}
+
+
+{#- The start of a list of keys: "a, b," or nothing. -#}
+{% macro key_list(by, alias=none) -%}
+    {%- for key in by %}{{ alias ~ '.' if alias }}{{ key }}, {% endfor -%}
+{%- endmacro %}
+
+
+{#- A join condition on the keys, in which null equals null. -#}
+{% macro same_keys(by, left, right) -%}
+    true{% for key in by %} and ({{ left }}.{{ key }} is not distinct from {{ right }}.{{ key }}){% endfor %}
+{%- endmacro %}
+
+
+{% macro partition(by) -%}
+    {{ 'partition by ' ~ by | join(', ') if by }}
+{%- endmacro %}
+
+
+{#- The 'low' or 'high' end of a 95% interval for a total that cannot be negative. The square
+    root of a sum of rare losses is close to Normal, and its interval reaches 0 when they are few. -#}
+{% macro total_bound(mean, variance, side) -%}
+    round(case when {{ mean }} > 0 then power(greatest(
+        sqrt({{ mean }}) {{ '-' if side == 'low' else '+' }} {{ churnhouse.z95() }} * sqrt(({{ variance }}) / {{ mean }}) / 2, 0
+    ), 2) else {{ mean }} end, 4)
+{%- endmacro %}

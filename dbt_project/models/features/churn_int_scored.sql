@@ -3,6 +3,7 @@
 {{ churnhouse.internal() }}
 {% set run = churnhouse.timeline() %}
 {% set windows = churnhouse.own('churn_int_risk_windows') %}
+{% set lifetimes = churnhouse.own('churn_int_lifetime_rows') %}
 {% set given = churnhouse.own('churn_int_given_labels') %}
 
 {% if run.has_labels %}
@@ -11,6 +12,12 @@
         label_day as snapshot_day
     from {{ given }}
     where is_scored
+{% elif run.has_lifetimes %}
+    select
+        customer_id,
+        {{ run.as_of }} as snapshot_day
+    from {{ lifetimes }}
+    where problem is null and not churned
 {% else %}
     select distinct
         customer_id,

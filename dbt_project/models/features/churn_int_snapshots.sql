@@ -4,6 +4,7 @@
 {% set activity = churnhouse.own('churn_int_activity_features') %}
 {% set billing = churnhouse.own('churn_int_subscription_features') %}
 {% set customers = churnhouse.own('churn_int_customers') %}
+{% set lifetimes = churnhouse.own('churn_int_lifetime_rows') %}
 {% set horizon = run.horizon %}
 
 select
@@ -26,6 +27,12 @@ select
     {% for column in churnhouse.further_columns(customers) %}
         {{ churnhouse.attribute_feature('customers', column, 'snapshots.snapshot_day') }},
     {% endfor %}
+    {% if run.has_lifetimes %}
+        {% for column in churnhouse.further_columns(lifetimes) %}
+            {{ churnhouse.attribute_feature('lifetimes', column, 0) }},
+        {% endfor %}
+        lifetimes.duration as lifetime_so_far,
+    {% endif %}
     greatest(
         case
             when customers.sign_up_day <= snapshots.snapshot_day then snapshots.snapshot_day - customers.sign_up_day
@@ -40,3 +47,6 @@ left join {{ billing }} as billing
     on snapshots.customer_id = billing.customer_id and snapshots.snapshot_day = billing.snapshot_day
 left join {{ customers }} as customers
     on {{ churnhouse.version_on('snapshots.customer_id', 'snapshots.snapshot_day') }}
+{% if run.has_lifetimes %}
+    inner join {{ lifetimes }} as lifetimes on snapshots.customer_id = lifetimes.customer_id
+{% endif %}

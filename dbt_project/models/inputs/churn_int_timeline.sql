@@ -6,6 +6,7 @@
 {% set subscriptions = churnhouse.own('churn_int_subscription_rows') %}
 {% set customers = churnhouse.own('churn_int_customer_rows') %}
 {% set labels = churnhouse.own('churn_int_label_rows') %}
+{% set lifetimes = churnhouse.own('churn_int_lifetime_rows') %}
 {% set given_as_of = churnhouse.setting('as_of') %}
 {% set today = churnhouse.today() if execute else 0 %}
 
@@ -13,12 +14,13 @@
     ('events', events, 'event_day', 'row_count'),
     ('subscriptions', subscriptions, 'started_at', 'row_count'),
     ('labels', labels, 'label_day', '1'),
+    ('lifetimes', lifetimes, '0', '1'),
 ] if churnhouse.input_relation(name) and execute %}
     {% do churnhouse.require_rows(name, relation, day, rows) %}
 {% endfor %}
 {% if execute %}
     {% do churnhouse.require_active_events(events) %}
-    {% if given_as_of and given_as_of > [today, run_query('select max(calendar_day) from ' ~ volume)[0][0]] | max %}
+    {% if given_as_of and given_as_of > [today, run_query('select coalesce(max(calendar_day), 0) from ' ~ volume)[0][0]] | max %}
         {% do churnhouse.fail('as_of is ' ~ churnhouse.day_as_text(given_as_of) ~ ', which is later than today and than all the data.') %}
     {% endif %}
 {% endif %}
@@ -30,6 +32,7 @@ with past_days as (
         customers,
         lead(calendar_day) over forward - calendar_day as days_to_next,
         sum(customers) over (forward rows between 1 following and unbounded following) as later,
+        min(customers) over (forward rows 6 preceding) as quietest,
         sum(customers) over recent / (calendar_day - min(calendar_day) over recent + 1) as pace
     from {{ volume }}
     where
@@ -41,14 +44,16 @@ with past_days as (
 ),
 
 -- The data ends at a day that is followed only by a gap and a few rows, where the recent pace
--- would have filled that gap with twenty times as many.
+-- would have filled that gap with twenty times as many; or by no more than the start of a day.
 newest as (
     select
         coalesce(
             min(calendar_day) filter (
-                where days_to_next >= 3
-                and later <= greatest(3, 0.05 * pace)
-                and days_to_next * pace >= 20 * later
+                where (
+                    days_to_next >= case when pace >= 1 then 3 else 365 end
+                    and later <= greatest(3, 0.05 * pace)
+                    and days_to_next * pace >= 20 * later
+                ) or (quietest >= 20 and later < 0.25 * quietest)
             ),
             max(calendar_day)
         ) as newest_day
@@ -59,7 +64,8 @@ chosen as (
     {% if given_as_of is not none %}
         select {{ given_as_of }} as as_of
     {% else %}
-        select greatest(newest.newest_day, max(labels.label_day)) as as_of
+        -- A lifetimes table has no dates, and is taken to be up to date.
+        select coalesce(greatest(newest.newest_day, max(labels.label_day)), {{ today - 1 }}) as as_of
         from newest
         left join {{ labels }} as labels
             on labels.problem is null and labels.label_day <= {{ today }}
@@ -91,11 +97,21 @@ billing as (
 )
 
 select
-    settings.*,
+    {{ churnhouse.all_but('settings', 'horizon') }},
+    {% if churnhouse.input_relation('lifetimes') and var('churn_horizon_days', none) is none %}
+        -- In the table's own unit: a tenth of the mean duration.
+        (
+            select cast(greatest(round(avg(lifetimes.duration) / 10), 1) as integer)
+            from {{ lifetimes }} as lifetimes
+            where lifetimes.problem is null
+        ) as horizon,
+    {% else %}
+        settings.horizon,
+    {% endif %}
     chosen.as_of,
     oldest.first_event_day,
     billing.has_revenue,
-    least(oldest.first_event_day, billing.first_start_day) as first_day,
+    least(oldest.first_event_day, billing.first_start_day, chosen.as_of) as first_day,
     -- How long after a snapshot its label is known.
     settings.horizon
     + case when settings.has_subscriptions then settings.gap else 0 end as label_days,

@@ -1,7 +1,8 @@
 -- One row per row of churn_int_customer_periods and segment name: the customer's segment as it
 -- was on that period's last day.
-{% set segments = churnhouse.column_setting('segments') %}
-{{ churnhouse.internal('table' if segments else 'view') }}
+{% set run = churnhouse.timeline() %}
+{% set segments = churnhouse.column_setting('segments') if not run.has_lifetimes else [] %}
+{{ churnhouse.internal('table' if churnhouse.setting('segments') else 'view') }}
 {% set customers = churnhouse.own('churn_int_customers') %}
 {% set terms = churnhouse.own('churn_int_terms') %}
 

@@ -66,9 +66,9 @@ totals as (
         beginnings.segment_value,
         periods.period_start,
         {% for name, amount in movements.items() %}
-            cast(coalesce(sum({{ amount }}), 0) as double)
-                as {{ churnhouse.identifier(name) }}{{ ',' if not loop.last }}
+            cast(coalesce(sum({{ amount }}), 0) as double) as "{{ name }}",
         {% endfor %}
+        max(periods.last_day) + {{ run.gap }} > {{ run.as_of }} as is_provisional
     from beginnings
     inner join {{ periods }} as periods
         on beginnings.period_number <= periods.period_number and periods.is_complete

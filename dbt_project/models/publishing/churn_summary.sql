@@ -1,6 +1,7 @@
 {{ churnhouse.public_table() }}
 {% set run = churnhouse.timeline() %}
-{% set rule = 'labels' if run.has_labels else 'subscriptions' if run.has_subscriptions else 'activity' %}
+{% set rule = 'lifetimes' if run.has_lifetimes else 'labels' if run.has_labels
+    else 'subscriptions' if run.has_subscriptions else 'activity' %}
 
 -- The latest fold: a test fold where the data allows one.
 with held_out as (
@@ -9,7 +10,7 @@ with held_out as (
         split,
         value as roc_auc
     from {{ churnhouse.own('churn_model_metrics') }}
-    where slice = 'all' and metric = 'roc_auc'
+    where slice = 'all' and metric = '{{ "c_index" if run.has_lifetimes else "roc_auc" }}'
     qualify row_number() over (partition by model_id order by split = 'test' desc, fold = 0 desc, fold desc) = 1
 ),
 

@@ -9,6 +9,8 @@
 
 with findings as (
     select * from {{ churnhouse.own('churn_int_row_findings') }}
+    union all
+    select * from {{ churnhouse.own('churn_int_time_findings') }}
 
     {% for check, input, relation, known, applies in [
         ('unknown_customer', 'events', daily, customers, run.has_customers),
@@ -45,24 +47,21 @@ with findings as (
 
     union all
     select
-        'outage' as check_name,
-        'events' as input,
-        'occurred_at' as column_name,
-        sum(days) as row_count,
-        max(
-            cast({{ churnhouse.date_of('from_day') }} as string) || ' to '
-            || cast({{ churnhouse.date_of('until_day - 1') }} as string)
-        ) as example
-    from {{ churnhouse.own('churn_int_outages') }}
-
-    union all
-    select
-        case when is_left_out then 'leaking_column' else 'kept_column' end as check_name,
+        case
+            when not is_left_out then 'kept_column'
+            when evidence is null then 'unvouched_column'
+            else 'leaking_column'
+        end as check_name,
         split_part(feature, ':', 1) as input,
         substr(feature, instr(feature, ':') + 1) as column_name,
         row_count,
-        evidence as example
+        coalesce(evidence, 'nothing tells when it was measured')
+        || case
+            when feature = 'subscriptions:monthly_amount' then '; if it is overwritten, the revenue table is wrong too'
+            else ''
+        end as example
     from {{ churnhouse.own('churn_int_leaks') }}
+    where is_left_out or evidence is not null
 
     union all
     select

@@ -20,6 +20,7 @@ with customers_rows as (
         {% for column in churnhouse.further_columns(customers) %}
             customers.{{ column.sql }},
         {% endfor %}
+        coalesce(customers.sign_up_day, subjects.first_day) as start_day,
         greatest(subjects.first_day, customers.from_day, customers.sign_up_day) as known_day
     from {{ subjects }} as subjects
     left join {{ customers }} as customers
@@ -55,7 +56,8 @@ subscriptions_rows as (
         cohort,
         {{ churnhouse.cast_by_role(column.sql, column.kind, 'text') }} as text_value,
         cast({{ value if column.kind in ['number', 'date'] else 'null' }} as double) as number_value,
-        cast({{ value ~ ' > known_day' if column.kind == 'date' else 'null' }} as boolean) as is_later
+        cast({{ value ~ ' - known_day' if column.kind == 'date' else 'null' }} as integer) as days_later,
+        cast({{ value ~ ' - start_day' if column.kind == 'date' else 'null' }} as integer) as days_after_start
     from {{ column.name.split(':')[0] }}_rows
     {{ 'union all' if not loop.last }}
 {% endfor %}

@@ -112,3 +112,18 @@ select
     'alias ' || coalesce(alias_id, '(empty)') as example
 from {{ churnhouse.own('churn_int_identities') }}
 where problem is not null
+
+union all
+select
+    coalesce(problem, case when is_repeated_id then 'repeated_id' else 'unreadable_value' end) as check_name,
+    'lifetimes' as input,
+    case
+        when problem = 'unreadable_flag' then 'churned'
+        when problem like '%_duration' then 'duration'
+        when problem is null and is_repeated_id then 'customer_id'
+        else 'entry'
+    end as column_name,
+    1 as row_count,
+    concat_ws(', ', customer_id, coalesce(unreadable, 'duration: ' || duration)) as example
+from {{ churnhouse.own('churn_int_lifetime_rows') }}
+where problem is not null or is_repeated_id or unreadable is not null

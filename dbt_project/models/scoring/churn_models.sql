@@ -1,46 +1,57 @@
 -- depends_on: {{ churnhouse.own('churn_predictions') }}
 {{ churnhouse.public_table() }}
 
-with validation as (
-    select
-        model_id,
-        avg(value order by fold) as roc_auc
+with chance as (
+    select model_id
     from {{ churnhouse.own('churn_model_metrics') }}
-    where split = 'validation' and slice = 'all' and metric = 'roc_auc'
-    group by model_id
-),
-
-ranked as (
-    select
-        current_fits.model_id,
-        churn_provider(current_fits.model_id, '{{ churnhouse.setting("device") }}') as provider,
-        row_number() over (
-            order by validation.roc_auc desc nulls last, current_fits.model_name != 'recency'
-        ) = 1 as is_champion
-    from {{ churnhouse.own('churn_int_current_fits') }} as current_fits
-    left join validation on current_fits.model_id = validation.model_id
-),
-
-all_fits as (
-    select * from {{ churnhouse.own('churn_int_fits') }}
-    union all
-    select * from {{ churnhouse.own('churn_int_attempts') }}
-    where status != 'trained'
+    where slice = 'all' and metric in ('roc_auc', 'c_index')
+    group by model_id, split, metric
+    having
+        avg(value) - 0.5 <= sqrt(sum(power(value - value_low, 2))) / count(*)
+        and (metric = 'roc_auc' or {{ churnhouse.timeline().has_lifetimes == 1 }})
 )
 
 select
-    all_fits.model_id,
-    all_fits.model_name,
+    fits.model_id,
+    fits.model_name,
     case
-        when all_fits.status = 'trained' and ranked.model_id is null then 'retired' else all_fits.status
+        when today.model_id is not null then 'trained'
+        when fits.status = 'trained' then 'retired'
+        else fits.status
     end as status,
-    all_fits.reason,
-    {{ churnhouse.date_of('all_fits.trained_through_day') }} as trained_through,
-    coalesce(ranked.is_champion, false) as is_champion,
-    ranked.provider,
-    all_fits.trained_at,
-    all_fits.examples,
-    all_fits.details,
-    all_fits.definition_hash
-from all_fits
-left join ranked on all_fits.model_id = ranked.model_id
+    nullif(concat_ws(
+        ' ',
+        fits.reason,
+        case
+            when fits.model_id in (select chance.model_id from chance)
+                then 'On held-out rows it is not clearly better than chance.'
+        end
+    ), '') as reason,
+    {{ churnhouse.date_of('fits.trained_through_day') }} as trained_through,
+    coalesce(today.is_champion, false) as is_champion,
+    coalesce(today.is_best_forest, false) as gives_curves,
+    churn_provider(today.model_id, '{{ churnhouse.setting("device") }}') as provider,
+    fits.trained_at,
+    fits.examples,
+    fits.details,
+    fits.definition_hash
+from {{ churnhouse.own('churn_int_fits') }} as fits
+left join {{ churnhouse.own('churn_int_current_fits') }} as today on fits.model_id = today.model_id
+
+union all
+
+select
+    model_name || '-' || status as model_id,
+    model_name,
+    status,
+    reason,
+    null as trained_through,
+    false as is_champion,
+    false as gives_curves,
+    null as provider,
+    null as trained_at,
+    null as examples,
+    null as details,
+    null as definition_hash
+from {{ churnhouse.own('churn_int_attempts') }}
+where status != 'trained'

@@ -5,6 +5,7 @@
     unique_key='as_of_date', incremental_strategy='delete+insert'
 ) }}
 {% set run = churnhouse.timeline() %}
+{% set replaced_by = ['as_of_date', 'customer_id'] if run.has_labels else ['as_of_date'] %}
 
 with today as (
     select
@@ -17,6 +18,13 @@ with today as (
         settings.label_rule_hash
     from {{ churnhouse.own('churn_scores') }} as scores
     cross join {{ churnhouse.own('churn_int_settings') }} as settings
+    {% if is_incremental() %}
+        -- A what-if run on a past date, under another definition, leaves that date's record alone.
+        anti join (select distinct kept.as_of_date, kept.label_rule_hash from {{ this }} as kept) as stored
+            on
+                scores.as_of_date = stored.as_of_date and settings.label_rule_hash != stored.label_rule_hash
+                and stored.as_of_date < (select max(newest.as_of_date) from {{ this }} as newest)
+    {% endif %}
 ),
 
 history as (
@@ -31,8 +39,7 @@ history as (
             false as is_new
         from {{ this }} as stored
         -- With labels, a date is scored a few customers at a time.
-        anti join today
-            on stored.as_of_date = today.as_of_date {{ 'and stored.customer_id = today.customer_id' if run.has_labels }}
+        anti join today on {{ churnhouse.same_keys(replaced_by, 'stored', 'today') }}
     {% endif %}
 ),
 

@@ -1,4 +1,4 @@
-"""This run's new bla fit, if one is due."""
+"""This run's new fits of the bla family, if any are due."""
 
 from churnhouse.fitting.run import fit_family
 

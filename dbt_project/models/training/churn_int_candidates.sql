@@ -81,15 +81,10 @@ sampling as (
 drawn as (
     select
         everyone.*,
-        {{ churnhouse.uniform('everyone.customer_hash', 'everyone.snapshot_day') }} as draw,
-        (select least(1, {{ most_rows }} / count(*)) from everyone) as share
+        {{ churnhouse.uniform('everyone.customer_hash', 'everyone.snapshot_day') }} / sampling.share as draw
     from everyone
+    cross join sampling
 )
 
-select
-    customer_id,
-    snapshot_day,
-    customer_hash,
-    draw / share as draw
-from drawn
-where draw < share
+select * from drawn
+where draw < 1

@@ -1,12 +1,18 @@
--- One row per model family: the fit that scores today.
-{{ churnhouse.internal() }}
+-- One row per model: the fit that scores today.
+{{ churnhouse.internal('view') }}
+{% set fits = churnhouse.own('churn_int_fits') %}
+{% set champion = churnhouse.setting('champion') or '' %}
+{% set pinned = champion if '-' in champion else none %}
+{% if execute and pinned and not run_query(churnhouse.latest_generation(fits, 'model_id', pinned)) %}
+    {% do churnhouse.fail('champion is ' ~ pinned ~ ', but no such fit was trained with these settings and columns, '
+        ~ 'on data up to this as_of. churn_models lists the fits.') %}
+{% endif %}
+
+with generation as ({{ churnhouse.latest_generation(fits, '*', pinned) }})
 
 select
-    fits.model_id,
-    fits.model_name
-from {{ churnhouse.own('churn_int_fits') }} as fits
-inner join {{ churnhouse.own('churn_int_training_plan') }} as plan on {{ churnhouse.is_valid_fit() }}
-where {{ churnhouse.is_one_of('fits.model_name', churnhouse.wanted_models()) }}
-qualify row_number() over (
-    partition by fits.model_name order by fits.trained_through_day desc, fits.trained_at desc
-) = 1
+    *,
+    row_number() over (
+        order by model_name = {{ churnhouse.text(champion.split('-')[0]) }} desc, is_best desc
+    ) = 1 as is_champion
+from generation

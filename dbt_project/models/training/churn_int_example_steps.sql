@@ -16,7 +16,7 @@ steps as (
         customer_id,
         snapshot_day - steps_ago * {{ run.horizon }} as snapshot_day
     from numbered
-    where {{ 'bla' in churnhouse.wanted_models() }}
+    where {{ churnhouse.has_sequence_model(run) }}
 ),
 
 step_days as (

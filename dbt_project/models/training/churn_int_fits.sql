@@ -4,6 +4,9 @@
     unique_key='model_id', incremental_strategy='delete+insert'
 ) }}
 
-select *
-from {{ churnhouse.own('churn_int_attempts') }}
-where status = 'trained'
+select
+    {{ churnhouse.all_but('fits', 'status, reason') }},
+    case when challenge.reason is null then 'trained' else 'rejected' end as status,
+    coalesce(case when fits.is_best then challenge.reason end, fits.reason) as reason
+from {{ churnhouse.own('churn_int_new_fits') }} as fits
+left join {{ churnhouse.own('churn_int_challenge') }} as challenge on true

@@ -1,4 +1,4 @@
-"""This run's new recency fit, if one is due."""
+"""This run's new fits of the recency family, if any are due."""
 
 from churnhouse.fitting.run import fit_family
 
@@ -8,6 +8,6 @@ def model(dbt, session):
     return fit_family(
         "recency",
         plan=dbt.ref("churnhouse", "churn_int_training_plan"),
-        examples=dbt.ref("churnhouse", "churn_int_training_inputs"),
+        examples=dbt.ref("churnhouse", "churn_int_training_rows"),
         prior=dbt.ref("churnhouse", "churn_int_recency_prior"),
     )

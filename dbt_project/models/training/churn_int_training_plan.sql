@@ -3,22 +3,26 @@
 {{ churnhouse.internal() }}
 {% set run = churnhouse.timeline() %}
 {% set leaks = churnhouse.own('churn_int_leaks') %}
-{% set wanted = churnhouse.wanted_models() %}
-{#- The stored fits lie downstream of this model, so ref() would make a cycle. #}
-{% set stored = adapter.get_relation(this.database, this.schema, 'churn_int_fits') %}
+{% set wanted = churnhouse.wanted_models(run.has_lifetimes) %}
+{% set families = {} %}
+{% for name in wanted %}{% do families.update({name: churnhouse.model_families()[name]}) %}{% endfor %}
+{% set stored = churnhouse.stored_fits() %}
 
-{% set left_out = run_query(
-    'select feature from ' ~ leaks ~ ' where is_left_out order by 1'
-).columns[0].values() | list if execute else [] %}
-{% set columns = churnhouse.further_columns(churnhouse.own('churn_int_customers'))
-    + churnhouse.further_columns(churnhouse.own('churn_int_terms')) %}
+{% set found = run_query('select * from ' ~ leaks ~ ' where is_left_out order by 1') if execute else [] %}
+{% set left_out = found | map(attribute='feature') | list %}
+{% set growing = found | selectattr('evidence') | map(attribute='feature') | list %}
+{% set layout = [wanted, left_out, run.has_amounts, run.has_dated_attributes] %}
+{% for name in ['customers', 'terms', 'lifetime_rows'] %}
+    {% do layout.append(churnhouse.further_columns(churnhouse.own('churn_int_' ~ name))) %}
+{% endfor %}
 
 with plan as (
     select
         *,
         {{ churnhouse.fit_format() }} as format_version,
-        '{{ local_md5(tojson([columns, left_out, run.has_amounts, run.has_dated_attributes]))[:16] }}' as columns_hash,
-        {{ churnhouse.text(tojson(wanted)) }} as models,
+        '{{ local_md5(tojson(layout))[:16] }}' as columns_hash,
+        {{ churnhouse.text(tojson(families)) }} as models,
+        {{ churnhouse.text(tojson(growing)) }} as growing,
         {{ churnhouse.text(tojson(churnhouse.features_from(left_out))) }} as left_out
     from {{ churnhouse.own('churn_int_timeline') }}
 )
@@ -31,10 +35,9 @@ select
             from {{ stored }} as fits
             where
                 {{ churnhouse.is_valid_fit() }}
-                and {{ churnhouse.is_one_of('fits.model_name', wanted) }}
                 and fits.trained_through_day > plan.as_of - {{ churnhouse.setting('retrain_days') }}
         ) as is_due
     {% else %}
-        true as is_due
+        {{ wanted | length > 0 }} as is_due
     {% endif %}
 from plan

@@ -101,10 +101,8 @@ def _run(options: argparse.Namespace) -> int:
     from churnhouse.app.runner import RunFailed, run
 
     files = {name: given for name in input_specs() if (given := getattr(options, name))}
-    if not files.keys() & {"events", "subscriptions"}:
-        raise ChurnhouseError(
-            "No input is named. Give --events FILE, --subscriptions FILE or both."
-        )
+    if not files.keys() & {"events", "subscriptions", "lifetimes"}:
+        raise ChurnhouseError("No input is named. Give --events, --subscriptions or --lifetimes.")
     names = {name.removeprefix("churn_"): text for name, text in options.set}
     settings = {name: _setting(name, text) for name, text in names.items()}
     measures = settings.get("measures") or []

@@ -6,6 +6,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 MOST_WARNINGS = 6
+_NOTES = {"skipped": "Not trained", "rejected": "Not promoted", "trained": "Take care"}
 
 
 def summarise(cursor: DuckDBPyConnection, relations: dict[str, str], serving: Path) -> str:
@@ -13,16 +14,16 @@ def summarise(cursor: DuckDBPyConnection, relations: dict[str, str], serving: Pa
         return cursor.sql(f"from {relations[table]} {clause}").to_arrow_table().to_pylist()
 
     (run,) = rows("churn_summary")
-    title = f"results as of {run['as_of_date']}"
-    lines = [
-        ("Customers at risk", f"{run['customers_at_risk']:,}"),
-        ("Expected leavers", f"{run['expected_leavers']:,.0f} in {run['horizon_days']} days"),
-    ]
-    if run["value_at_risk"] is not None:
-        lines.append(("Value at risk", f"{run['value_at_risk']:,.0f}"))
-    lines.append(("Held-out AUC", _accuracy(run)))
-    for model in rows("churn_models", "where status in ('skipped', 'failed') order by model_name"):
-        lines.append((f"No {model['model_name']} model", model["reason"]))
+    is_timeless = run["churn_defined_by"] == "lifetimes"
+    title = "results" if is_timeless else f"results as of {run['as_of_date']}"
+    lines = _headlines(run, is_timeless) if run["model_name"] else []
+    notes = rows("churn_models", "where status = 'skipped' or is_champion order by model_name")
+    notes += rows(
+        "churn_models", f"where status = 'rejected' and trained_through = '{run['as_of_date']}'"
+    )
+    for reason, status in dict.fromkeys((n["reason"], n["status"]) for n in notes if n["reason"]):
+        names = ", ".join(note["model_name"] for note in notes if note["reason"] == reason)
+        lines.append((_NOTES[status], f"{names}: {reason}"))
 
     warnings = rows(
         "churn_data_quality",
@@ -40,10 +41,21 @@ def summarise(cursor: DuckDBPyConnection, relations: dict[str, str], serving: Pa
     return "\n".join([title, *(f"  {label:<19}{text}" for label, text in lines)])
 
 
+def _headlines(run: dict[str, Any], is_timeless: bool) -> list[tuple[str, str]]:
+    unit = "of the duration's unit" if is_timeless else "days"
+    lines = [
+        ("Customers at risk", f"{run['customers_at_risk']:,}"),
+        ("Expected leavers", f"{run['expected_leavers']:,.1f} in {run['horizon_days']} {unit}"),
+    ]
+    if run["value_at_risk"] is not None:
+        lines.append(("Value at risk", f"{run['value_at_risk']:,.0f}"))
+    return [*lines, ("Held-out C-index" if is_timeless else "Held-out AUC", _accuracy(run))]
+
+
 def _accuracy(run: dict[str, Any]) -> str:
     if run["roc_auc"] is None:
         return f"not known yet; the scores come from {run['model_name']}"
     text = f"{run['roc_auc']:.3f} for {run['model_name']}"
-    if run["model_name"] != "recency":
+    if run["model_name"] != "recency" and run["baseline_roc_auc"] is not None:
         text += f", {run['baseline_roc_auc']:.3f} for the recency baseline"
     return f"{text} ({run['held_out_split']} rows)"

@@ -16,8 +16,11 @@ class Plan:
     """The row of churn_int_training_plan. Days are numbers since 1970-01-01."""
 
     is_due: bool
-    models: list[str]
+    models: dict[str, str]
+    """The family of each model to train."""
     left_out: list[str]
+    growing: list[str]
+    """Columns of a lifetimes table that grow with the duration."""
     as_of: int
     first_day: int
     horizon: int
@@ -26,21 +29,19 @@ class Plan:
     has_events: bool
     has_subscriptions: bool
     has_labels: bool
+    has_lifetimes: bool
     has_dated_attributes: bool
-    format_version: int
-    definition_hash: str
-    columns_hash: str
 
     @classmethod
     def read(cls, relation: DuckDBPyRelation) -> Self:
         (row,) = relation.to_arrow_table().to_pylist()
-        row |= {name: json.loads(row[name]) for name in ("models", "left_out")}
+        row |= {name: json.loads(row[name]) for name in ("models", "left_out", "growing")}
         return cls(**{name: row[name] for name in cls.__dataclass_fields__})
 
 
 @dataclass(frozen=True)
 class Examples:
-    """The rows of churn_int_training_inputs, in the order of their numbers."""
+    """The rows of churn_int_training_rows or churn_int_training_inputs, in the order of their numbers."""
 
     customer_ids: pa.Array
     customers: np.ndarray
@@ -52,6 +53,8 @@ class Examples:
     weights: np.ndarray
     splits: np.ndarray
     inputs: pa.StructArray
+    table: pa.Table
+    """All the columns, for those that only some families read."""
 
     @classmethod
     def read(cls, relation: DuckDBPyRelation) -> Self:
@@ -69,7 +72,18 @@ class Examples:
             weights=numbers(column("weight")),
             splits=column("split").to_numpy(zero_copy_only=False),
             inputs=column("inputs"),
+            table=table.drop_columns("inputs"),
         )
+
+    def numbers(self, name: str) -> np.ndarray:
+        return numbers(self.table[name].combine_chunks())
+
+    def labelled(self, rows: np.ndarray, most: int | None = None) -> np.ndarray:
+        """Those of `rows` that have a label; an even sample of them if more than `most`."""
+        rows = rows[self.is_labelled[rows]]
+        if most is None or len(rows) <= most:
+            return rows
+        return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
 
     @property
     def is_labelled(self) -> np.ndarray:

@@ -1,112 +1,114 @@
-"""What a model family hands back, and its row in churn_int_fits."""
+"""What a model family hands back, and its row in churn_int_attempts."""
 
-import datetime
 import hashlib
 import json
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from churnhouse.fitting.examples import Examples, Plan
+from churnhouse.fitting.examples import Examples
 from churnhouse.fitting.folds import Fold
 from churnhouse_udfs.encoding import Encoding
+from churnhouse_udfs.models import Model
+from churnhouse_udfs.sessions import Session
 
-PREDICTION = pa.struct(
-    {
-        "split": pa.string(),
-        "fold": pa.int32(),
-        "customer_id": pa.string(),
-        "snapshot_day": pa.int32(),
-        "probability": pa.float64(),
-        "churned": pa.bool_(),
-        "weight": pa.float64(),
-    }
-)
+_TEXT, _NUMBER, _WHOLE = pa.string(), pa.float64(), pa.int32()
+
+FROM_EXAMPLES = {
+    "customer_id": _TEXT,
+    "snapshot_day": _WHOLE,
+    "churned": pa.bool_(),
+    "weight": _NUMBER,
+    "value": _NUMBER,
+    "is_recently_active": pa.bool_(),
+    "is_new": pa.bool_(),
+}
+PREDICTION = pa.struct({"split": _TEXT, "fold": _WHOLE, "probability": _NUMBER} | FROM_EXAMPLES)
+LISTS = {
+    "held_out": PREDICTION,
+    "metrics": pa.struct(
+        {"split": _TEXT, "fold": _WHOLE, "slice": _TEXT, "metric": _TEXT, "customers": pa.int64()}
+        | dict.fromkeys(["value", "value_low", "value_high"], _NUMBER)
+    ),
+    "drivers": pa.struct({"method": _TEXT, "feature": _TEXT, "importance": _NUMBER}),
+    "clusters": pa.struct(
+        {"cluster": _WHOLE, "feature": _TEXT, "customers": pa.int64()}
+        | {"typical_value": _TEXT, "typical_number": _NUMBER}
+    ),
+    "bins": pa.struct(
+        {"feature": _TEXT, "category": _TEXT} | dict.fromkeys(["above", "up_to", "share"], _NUMBER)
+    ),
+}
 SCHEMA = pa.schema(
-    {
-        "model_id": pa.string(),
-        "model_name": pa.string(),
-        "status": pa.string(),
-        "reason": pa.string(),
-        "format_version": pa.int32(),
-        "definition_hash": pa.string(),
-        "columns_hash": pa.string(),
-        "trained_through_day": pa.int32(),
-        "trained_at": pa.timestamp("us"),
-        "examples": pa.int64(),
-        "details": pa.string(),
-        "encoding": pa.string(),
-        "graph": pa.binary(),
-        "held_out": pa.list_(PREDICTION),
-    }
+    dict.fromkeys(["model_name", "status", "reason", "content_hash", "details", "encoding"], _TEXT)
+    | {"examples": pa.int64(), "graph": pa.binary()}
+    | {name: pa.list_(entry) for name, entry in LISTS.items()}
 )
+
+
+@dataclass(frozen=True)
+class Artifact:
+    """All that scoring needs."""
+
+    graph: bytes
+    encoding: Encoding
+
+    @cached_property
+    def session(self) -> Session:
+        return Session(self.graph)
+
+    @property
+    def model(self) -> Model:
+        return Model(self.encoding, self.session)
 
 
 @dataclass(frozen=True)
 class Fit:
     """A model trained on all usable labels, and what its forerunners predicted in each fold."""
 
-    graph: bytes
-    encoding: Encoding
+    name: str
+    artifact: Artifact
     backtests: list[np.ndarray]
     details: dict[str, Any] = field(default_factory=dict)
     reason: str | None = None
+    lists: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    """Further entries, as in `LISTS`."""
 
 
-def skipped_row(name: str, plan: Plan, reason: str) -> pa.Table:
-    row = _identity(name, plan) | {"model_id": f"{name}-skipped", "status": "skipped"}
-    return pa.Table.from_pylist([row | {"reason": reason}], SCHEMA)
+def skipped_row(name: str, reason: str) -> pa.Table:
+    return pa.Table.from_pylist(
+        [{"model_name": name, "status": "skipped", "reason": reason}], SCHEMA
+    )
 
 
-def fit_row(name: str, plan: Plan, fit: Fit, examples: Examples, folds: list[Fold]) -> pa.Table:
-    identity, encoding = _identity(name, plan), fit.encoding.to_json()
-    content = json.dumps([identity, plan.as_of, encoding]).encode() + fit.graph
-    row = identity | {
-        "model_id": f"{name}-{hashlib.sha256(content).hexdigest()[:12]}",
+def fit_row(fit: Fit, examples: Examples, folds: list[Fold]) -> pa.Table:
+    graph, encoding = fit.artifact.graph, fit.artifact.encoding.to_json()
+    row = fit.lists | {
+        "model_name": fit.name,
         "status": "trained",
         "reason": fit.reason,
-        "trained_through_day": plan.as_of,
-        "trained_at": datetime.datetime.now(datetime.UTC).replace(tzinfo=None),
-        "examples": int(examples.is_labelled.sum()),
+        "content_hash": hashlib.sha256(graph + encoding.encode()).hexdigest(),
         "details": json.dumps(fit.details),
         "encoding": encoding,
-        "graph": fit.graph,
+        "examples": int(examples.is_labelled.sum()),
+        "graph": graph,
     }
-    predictions = pa.concat_arrays(
-        [pa.array([], PREDICTION)]
-        + [
-            _predictions(examples, fold, number, probabilities)
-            for number, (fold, probabilities) in enumerate(
-                zip(folds, fit.backtests, strict=True), 1
-            )
-        ]
-    )
+    parts = [
+        _predictions(examples, folds[place], place + 1, scores)
+        for place, scores in enumerate(fit.backtests)
+    ]
+    predictions = pa.concat_arrays([pa.array([], PREDICTION), *parts])
     held_out = pa.ListArray.from_arrays([0, len(predictions)], predictions)
     table = pa.Table.from_pylist([row], SCHEMA)
     return table.set_column(SCHEMA.get_field_index("held_out"), "held_out", held_out)
 
 
-def _identity(name: str, plan: Plan) -> dict[str, Any]:
-    return {
-        "model_name": name,
-        "format_version": plan.format_version,
-        "definition_hash": plan.definition_hash,
-        "columns_hash": plan.columns_hash,
-    }
-
-
 def _predictions(examples: Examples, fold: Fold, number: int, scores: np.ndarray) -> pa.Array:
-    rows = fold.held_out
-    columns = [
-        pa.repeat(fold.split, len(rows)),
-        np.full(len(rows), number),
-        examples.customer_ids.take(rows),
-        examples.days[rows],
-        scores,
-        examples.labels[rows] == 1,
-        examples.weights[rows],
-    ]
-    arrays = [pa.array(c).cast(part.type) for c, part in zip(columns, PREDICTION, strict=True)]
+    rows = examples.table.select(list(FROM_EXAMPLES)).take(fold.held_out)
+    columns = [pa.repeat(fold.split, len(rows)), pa.repeat(number, len(rows)), pa.array(scores)]
+    columns += [column.combine_chunks() for column in rows.columns]
+    arrays = [column.cast(part.type) for column, part in zip(columns, PREDICTION, strict=True)]
     return pa.StructArray.from_arrays(arrays, fields=list(PREDICTION))

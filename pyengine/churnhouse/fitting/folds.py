@@ -1,10 +1,10 @@
 """Splits the examples into folds: each trains on the past and is judged on what came later.
 
 No label window crosses a boundary. Short data gives up folds before it gives up models: first
-the test fold, then the order in time.
+the second validation fold, then the test fold, then the order in time.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,18 +30,28 @@ def make_folds(examples: Examples, label_days: int) -> list[Fold]:
     everything = np.ones(len(examples.days), bool)
     given = examples.splits == "validation"
     if given.any() and (fold := _fold(examples, "validation", ~given, given, 0)):
-        return [fold]
+        return [replace(fold, is_by_time=False)]
 
     if latest := _latest(examples, "test", everything, label_days):
         past = np.isin(np.arange(len(everything)), latest.train)
         if validation := _latest(examples, "validation", past, label_days):
-            return [validation, latest]
-        return [Fold("validation", latest.train, latest.held_out)]
+            before = examples.days < examples.days[validation.held_out].min()
+            earlier = _latest(examples, "validation", before, label_days)
+            return [*([earlier] if earlier else []), validation, latest]
+        return [replace(latest, split="validation")]
 
     chosen = examples.hashes % 5 == 0
     if fold := _fold(examples, "validation", ~chosen, chosen, 0):
-        return [Fold(fold.split, fold.train, fold.held_out, is_by_time=False)]
+        return [replace(fold, is_by_time=False)]
     return []
+
+
+def given_test_fold(examples: Examples) -> list[Fold]:
+    """A lifetimes table has no dates, and may hold leavers alone: its rows come already split."""
+    is_test = examples.splits == "test"
+    if min(examples.outcomes(part)[0] for part in (is_test, ~is_test)) < FEWEST_TO_JUDGE:
+        return []
+    return [Fold("test", np.flatnonzero(~is_test), np.flatnonzero(is_test), is_by_time=False)]
 
 
 def _latest(examples: Examples, split: str, among: np.ndarray, label_days: int) -> Fold | None:

@@ -7,38 +7,48 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
+from churnhouse.fitting.backtest import Task
 from churnhouse.fitting.examples import Examples, Plan
 from churnhouse.fitting.fit import SCHEMA, fit_row, skipped_row
-from churnhouse.fitting.folds import FEWEST_TO_TRAIN, Fold, make_folds
+from churnhouse.fitting.folds import FEWEST_TO_TRAIN, Fold, given_test_fold, make_folds
 
 _TRAINING = threading.Lock()
 """One family at a time: each uses every core, and JAX cannot be imported from two threads."""
 
 
 def fit_family(
-    name: str, plan: DuckDBPyRelation, examples: DuckDBPyRelation, **more: DuckDBPyRelation
+    family: str, plan: DuckDBPyRelation, examples: DuckDBPyRelation, **more: DuckDBPyRelation
 ) -> pa.Table:
-    """The family's row for churn_int_attempts, or no row if nothing is due."""
+    """The family's rows for churn_int_attempts; none if nothing is due."""
     settings = Plan.read(plan)
-    if not settings.is_due or name not in settings.models:
+    names = [name for name, own in settings.models.items() if own == family]
+    if not settings.is_due or not names:
         return SCHEMA.empty_table()
 
     with _TRAINING:
         rows = Examples.read(examples)
-        folds = make_folds(rows, settings.label_days)
-        if name != "recency" and (reason := shortfall(settings, rows, folds)):
-            return skipped_row(name, settings, reason)
-        # Imported late: a run that only scores never loads JAX.
-        family = importlib.import_module(f"churnhouse.fitting.families.{name}")
-        return fit_row(name, settings, family.fit(settings, rows, folds, **more), rows, folds)
+        task = Task(settings, rows, _folds(settings, rows), names)
+        if family != "recency" and (reason := shortfall(settings, rows, task.folds)):
+            return pa.concat_tables(skipped_row(name, reason) for name in names)
+        # Imported late: a run that only scores never loads JAX, XGBoost or numba.
+        module = importlib.import_module(f"churnhouse.fitting.families.{family}")
+        return pa.concat_tables(fit_row(fit, rows, task.folds) for fit in module.fits(task, **more))
+
+
+def _folds(plan: Plan, examples: Examples) -> list[Fold]:
+    return (
+        given_test_fold(examples) if plan.has_lifetimes else make_folds(examples, plan.label_days)
+    )
 
 
 def shortfall(plan: Plan, examples: Examples, folds: list[Fold]) -> str | None:
     """What the data lacks for training, and how much of it."""
+    if plan.has_lifetimes:
+        return _lifetimes_shortfall(plan, examples, folds)
     span, needed = plan.as_of - plan.first_day + 1, max(3 * plan.horizon, plan.label_days + 1)
     if span < needed and not plan.has_labels:
         return (
-            f"The data spans {span} days and training needs {needed}: {needed - span} more days. "
+            f"Training needs {needed} days of data and there are {span}: {needed - span} more days. "
             "A shorter horizon_days needs fewer."
         )
     left, stayed = examples.outcomes(np.ones(len(examples.days), bool))
@@ -49,4 +59,28 @@ def shortfall(plan: Plan, examples: Examples, folds: list[Fold]) -> str | None:
             f"each to hold out. The usable labels have {left} and {stayed}: at least {more} more "
             f"who {'left' if left < stayed else 'stayed'} are needed."
         )
+    return None
+
+
+def _lifetimes_shortfall(plan: Plan, examples: Examples, folds: list[Fold]) -> str | None:
+    def keys(features: list[str]) -> list[str]:
+        return [feature.removeprefix("lifetimes:") for feature in features]
+
+    columns = [field.name for field in examples.inputs.type if ":" in field.name]
+    if not columns:
+        return "lifetimes has no further columns to predict from."
+    if set(columns) <= set(plan.left_out):
+        others = ", ".join(keys([column for column in columns if column not in plan.growing]))
+        growing = (
+            f"These grow with the duration, so they were not: {', '.join(keys(plan.growing))}. "
+        )
+        return (
+            "Which columns were known when each lifetime began? One that was measured later gives "
+            f"the answer away. {growing if plan.growing else ''}Strike any other such column from "
+            f"this list, then run with --set 'keep_features=[{others}]' "
+            f"(in dbt, churn_keep_features: [{others}])."
+        )
+    left = examples.outcomes(examples.is_labelled)[0]
+    if left < 2 * FEWEST_TO_TRAIN or not folds:
+        return f"Training needs at least {2 * FEWEST_TO_TRAIN} leavers, and lifetimes has {left}."
     return None

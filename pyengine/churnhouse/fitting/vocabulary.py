@@ -8,8 +8,9 @@ import pyarrow.compute as pc
 
 from churnhouse.fitting.examples import Plan
 from churnhouse_udfs.encoding import Column, Sequence, field, numbers, signed_log
+from churnhouse_udfs.models import ELAPSED
 
-NOT_FEATURES = {"customer_id", "snapshot_day", "days_inactive"}
+NOT_FEATURES = {"customer_id", "snapshot_day", "days_inactive", ELAPSED}
 MOST_CATEGORIES, MOST_EVENT_TYPES = 40, 12
 FEWEST_HOLDERS = 10
 """A category held by fewer customers would only identify them."""
@@ -24,7 +25,12 @@ def learn_columns(rows: pa.StructArray, plan: Plan) -> tuple[Column, ...]:
     return tuple(column for column in columns if column)
 
 
-def learn_sequence(rows: pa.StructArray, plan: Plan) -> Sequence:
+def raw_numbers(columns: tuple[Column, ...]) -> tuple[Column, ...]:
+    """For trees: numbers as they are, and categories still one-hot."""
+    return tuple(replace(column, is_raw=not column.categories) for column in columns)
+
+
+def learn_sequence(rows: pa.StructArray, plan: Plan, taps: int = MOST_TAPS) -> Sequence:
     """Reads no further back than `rows` reach: a step that training never saw would be noise."""
     entries = pc.list_flatten(field(rows, "activity"))
     counts = pc.value_counts(field(entries, "event_type")).to_pylist()
@@ -36,7 +42,7 @@ def learn_sequence(rows: pa.StructArray, plan: Plan) -> Sequence:
     sequence = Sequence(
         horizon=plan.horizon,
         steps=int(np.clip(reach // plan.horizon + 1, 1, plan.snapshots)),
-        taps=min(plan.horizon, MOST_TAPS) if plan.has_events else 1,
+        taps=min(plan.horizon, taps) if plan.has_events else 1,
         event_types=event_types,
         measures=measures,
         scales=(1.0,) * channels,

@@ -12,6 +12,7 @@ Inside, the batch is the innermost axis, so that each gate of a cell is one cont
 """
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import jax
@@ -29,7 +30,20 @@ KERNELS = 14
 WIDE, NARROW = 30, 15
 
 
-def initialise(inputs: Inputs, seed: int) -> Params:
+@dataclass(frozen=True)
+class Design:
+    """Which parts the network has. The paper's variants and baselines switch some off."""
+
+    silenced: tuple[str, ...] = ()
+    """Inputs that it reads as zeros."""
+    is_recurrent: bool = True
+    """If not, a second convolution takes the place of the LSTMs, and there is one output."""
+
+
+WHOLE = Design()
+
+
+def initialise(inputs: Inputs, seed: int, design: Design = WHOLE) -> Params:
     """Glorot-uniform weights that fit the shapes of `inputs`."""
     rng = np.random.default_rng(seed)
 
@@ -46,9 +60,12 @@ def initialise(inputs: Inputs, seed: int) -> Params:
     def path(n_in: int) -> list[Layer]:
         return [layer(n_in, WIDE), layer(WIDE, NARROW)]
 
+    steps = inputs["activity"].shape[1]
     return {
         "summary": [layer(inputs["activity"].shape[-1], KERNELS)],
-        "cells": [cell(KERNELS, WIDE), cell(WIDE, NARROW)],
+        "cells": [cell(KERNELS, WIDE), cell(WIDE, NARROW)]
+        if design.is_recurrent
+        else [layer(KERNELS, KERNELS // 2), *path(steps * (KERNELS // 2))],
         "dynamic": path(inputs["dynamic"].shape[-1]),
         "static": path(inputs["static"].shape[-1]),
         "fusion": path(3 * NARROW),
@@ -66,10 +83,20 @@ def guided_cell(layer: Layer, h: Array, c: Array, x: Array, status: Array) -> tu
     return jax.nn.sigmoid(show) * jnp.tanh(c), c
 
 
-def logits(params: Params, inputs: Inputs) -> Array:
+def logits(params: Params, inputs: Inputs, design: Design = WHOLE) -> Array:
     """The log odds of churn at each of the last D snapshots, [D, B]."""
-    activity = _activity_path(params, inputs["activity"], inputs["status"])
-    activity = jax.lax.slice_in_dim(activity, -inputs["dynamic"].shape[1], None)
+    inputs = {name: 0.0 * x if name in design.silenced else x for name, x in inputs.items()}
+    # A convolution whose stride is its width, one snapshot, is a single matrix product.
+    weights, biases = params["summary"][0]
+    summaries = (inputs["activity"] @ weights.T).transpose(1, 2, 0) + biases
+    outputs = inputs["dynamic"].shape[1]
+    if design.is_recurrent:
+        activity = _guided_lstms(params["cells"], summaries, inputs["status"])
+        activity = jax.lax.slice_in_dim(activity, -outputs, None)
+    else:
+        second = _dense(params["cells"][:1], jax.nn.relu(summaries).transpose(1, 0, 2))
+        last = _dense(params["cells"][1:], second.reshape(-1, 1, second.shape[-1]))
+        activity = jnp.broadcast_to(last.transpose(1, 0, 2), (outputs, NARROW, last.shape[-1]))
     dynamic = _dense(params["dynamic"], inputs["dynamic"].transpose(2, 1, 0))
     static = _dense(params["static"], inputs["static"].T[:, None])
     joined = jnp.concatenate(
@@ -78,9 +105,9 @@ def logits(params: Params, inputs: Inputs) -> Array:
     return _affine(params["output"][0], _dense(params["fusion"], joined)).squeeze(0)
 
 
-def probability(params: Params, inputs: Inputs) -> Array:
+def probability(params: Params, inputs: Inputs, design: Design = WHOLE) -> Array:
     """The prediction, [B]: only the last snapshot's output counts."""
-    return jax.nn.sigmoid(jax.lax.index_in_dim(logits(params, inputs), -1, keepdims=False))
+    return jax.nn.sigmoid(jax.lax.index_in_dim(logits(params, inputs, design), -1, keepdims=False))
 
 
 def decay_weights(decay: float, snapshots: int) -> np.ndarray:
@@ -88,26 +115,24 @@ def decay_weights(decay: float, snapshots: int) -> np.ndarray:
     return (float(decay) ** np.arange(snapshots - 1, -1, -1)).astype(np.float32)
 
 
-def loss(params: Params, inputs: Inputs, labels: Array, weights: Array) -> Array:
+def loss(
+    params: Params, inputs: Inputs, labels: Array, weights: Array, design: Design = WHOLE
+) -> Array:
     """Equation 8. `labels` is [B, D]; so is `weights`, the mask times the decay."""
-    errors = optax.sigmoid_binary_cross_entropy(logits(params, inputs).T, labels)
+    errors = optax.sigmoid_binary_cross_entropy(logits(params, inputs, design).T, labels)
     return jnp.sum(weights * errors) / len(labels)
 
 
-def _activity_path(params: Params, activity: Array, status: Array) -> Array:
-    # A convolution whose stride is its width, one snapshot, is a single matrix product.
-    weights, biases = params["summary"][0]
-    summaries = (activity @ weights.T).transpose(1, 2, 0) + biases
-
+def _guided_lstms(cells: list[Layer], summaries: Array, status: Array) -> Array:
     def step(states: list[tuple[Array, Array]], now: tuple[Array, Array]) -> tuple[Any, Array]:
         x, lapsed = now
         following = []
-        for layer, (h, c) in zip(params["cells"], states, strict=True):
+        for layer, (h, c) in zip(cells, states, strict=True):
             x, c = guided_cell(layer, h, c, x, lapsed)
             following.append((x, c))
         return following, x
 
-    batch = activity.shape[0]
+    batch = status.shape[0]
     start = [(jnp.zeros((units, batch)),) * 2 for units in (WIDE, NARROW)]
     return jax.lax.scan(step, start, (summaries, status.T[:, None]))[1]
 

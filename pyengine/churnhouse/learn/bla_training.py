@@ -1,5 +1,6 @@
 """Trains the BLA network: early stopping, and the choice of the decay k."""
 
+import functools
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ import jax
 import numpy as np
 
 from churnhouse.learn import bla
-from churnhouse.learn.descent import descend
+from churnhouse.learn.descent import Loss, descend
 from churnhouse.learn.export import to_onnx
 from churnhouse.learn.scoring_rules import log_loss
 
@@ -27,6 +28,7 @@ class Sequences:
     """[N, C]"""
     weights: Any
     """[N, C]: the example's weight, or 0 where the step is masked."""
+    design: bla.Design = bla.WHOLE
 
 
 @dataclass(frozen=True)
@@ -61,37 +63,50 @@ def try_decay(
 
 def predict(params: bla.Params, data: Sequences, rows: np.ndarray) -> np.ndarray:
     padded = np.resize(rows, (-(-len(rows) // _CHUNK), _CHUNK))  # one shape compiles once
-    return np.concatenate([_predict(params, data.inputs, chunk) for chunk in padded])[: len(rows)]
+    return np.concatenate([_predict(data.design, params, data.inputs, chunk) for chunk in padded])[
+        : len(rows)
+    ]
 
 
-def export(params: bla.Params, inputs: bla.Inputs) -> bytes:
-    """The scoring graph. Its `dynamic` input is the last snapshot's alone, [B, F]."""
-    return to_onnx(
-        lambda x: bla.probability(params, x | {"dynamic": jax.lax.expand_dims(x["dynamic"], [1])}),
-        {name: values[:1, -1] if name == "dynamic" else values for name, values in inputs.items()},
-    )
+def export(ensemble: list[bla.Params], inputs: bla.Inputs, design: bla.Design = bla.WHOLE) -> bytes:
+    """The graph of the members' mean. Its `dynamic` input is the last snapshot's alone, [B, F]."""
+
+    def mean(x: dict[str, Any]) -> Any:
+        x = x | {"dynamic": jax.lax.expand_dims(x["dynamic"], [1])}
+        return sum(bla.probability(params, x, design) for params in ensemble) / len(ensemble)
+
+    last = {
+        name: values[:1, -1] if name == "dynamic" else values for name, values in inputs.items()
+    }
+    return to_onnx(mean, last)
 
 
 def _rounds(data: Sequences, rows: np.ndarray, decay: float, seed: int) -> Iterator[bla.Params]:
     decays = bla.decay_weights(decay, data.labels.shape[1])
     totals = np.asarray(data.weights)[rows] @ decays
     rows = rows[totals > 0]
-    params = bla.initialise(data.inputs, seed)
+    params = bla.initialise(data.inputs, seed, data.design)
     # Starting at the base rate spares the first rounds from learning it.
     rate = np.average(
         np.asarray(data.labels)[rows], weights=np.asarray(data.weights)[rows] * decays
     )
     params["output"][0][1][:] = np.log((rate + 1e-4) / (1 - rate + 1e-4))
     batch = (data.inputs, data.labels, data.weights)
-    return descend(_loss, params, batch, decays / totals[totals > 0].mean(), rows, seed)
+    return descend(
+        _loss(data.design), params, batch, decays / totals[totals > 0].mean(), rows, seed
+    )
 
 
-def _loss(params: bla.Params, batch: Any, decays: jax.Array) -> jax.Array:
-    inputs, labels, weights = batch
-    return bla.loss(params, inputs, labels, weights * decays)
+@functools.cache  # the same function each time, so that it is compiled once
+def _loss(design: bla.Design) -> Loss:
+    def loss(params: bla.Params, batch: Any, decays: jax.Array) -> jax.Array:
+        inputs, labels, weights = batch
+        return bla.loss(params, inputs, labels, weights * decays, design)
+
+    return loss
 
 
-@jax.jit
-def _predict(params: bla.Params, inputs: bla.Inputs, rows: jax.Array) -> jax.Array:
+@functools.partial(jax.jit, static_argnums=0)
+def _predict(design: bla.Design, params: bla.Params, inputs: bla.Inputs, rows: Any) -> jax.Array:
     chosen = {name: values[rows] for name, values in inputs.items()}
-    return bla.probability(params, chosen | {"dynamic": chosen["dynamic"][:, -1:]})
+    return bla.probability(params, chosen | {"dynamic": chosen["dynamic"][:, -1:]}, design)

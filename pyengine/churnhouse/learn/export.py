@@ -11,14 +11,15 @@ import jax
 import numpy as np
 import onnx
 from jax.extend import core
-from onnx import TensorProto, helper, numpy_helper
+from onnx import helper, numpy_helper
 
-OPSET, IR_VERSION = 18, 9
+from churnhouse.learn.onnx_model import assemble
 
 _ELEMENTWISE = {
     "abs": "Abs",
     "add": "Add",
     "div": "Div",
+    "log": "Log",
     "logistic": "Sigmoid",
     "max": "Max",
     "min": "Min",
@@ -44,21 +45,7 @@ def to_onnx(function: Callable[[dict[str, Any]], Any], example: Mapping[str, Any
     (result,) = graph.trace(traced, list(shapes))
     graph.nodes.append(helper.make_node("Identity", [result], ["output"]))
 
-    def declare(name: str, shape: Sequence[int]) -> onnx.ValueInfoProto:
-        return helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", *shape])
-
-    model = helper.make_model(
-        helper.make_graph(
-            graph.nodes_for("output"),
-            "churnhouse",
-            [declare(name, shape) for name, shape in shapes.items()],
-            [declare("output", ())],
-            graph.constants,
-        ),
-        opset_imports=[helper.make_opsetid("", OPSET)],
-        ir_version=IR_VERSION,
-    )
-    return model.SerializeToString()
+    return assemble(graph.nodes_for("output"), graph.constants, shapes, ())
 
 
 class _Graph:

@@ -30,7 +30,8 @@ def typed(
     rows = rows.filter(pl.any_horizontal(pl.all().is_not_null()))
 
     # A row of units has no id, and must not turn a column of numbers into text.
-    attributes = [name for name in texts if layout.role(name) == "attribute"]
+    is_keyed = layout.roles.get("customer_id") == "id!"
+    attributes = [name for name in texts if layout.role(name) == "attribute" and is_keyed]
     rows = rows.with_columns(
         pl.when(pl.col("customer_id").is_not_null()).then(pl.col(name)).alias(name)
         for name in attributes

@@ -32,7 +32,7 @@ class Layout:
     keeps_others: bool
 
     def role(self, column: str) -> str:
-        return self.roles.get(column, "attribute").rstrip("!")
+        return self.roles.get(column, "attribute").rstrip("!").replace("measure", "number")
 
     def rank(self, row: Row) -> tuple[int, int]:
         """Higher for a row that looks more like the header."""

@@ -79,7 +79,9 @@ def _layout(name: str, inputs: Inputs) -> Layout:
         scope, _, column = ours.rpartition(".")
         if scope in ("", name) and key(column) in roles:
             renames[key(column)] = theirs
-    return Layout(name, roles, renames, keeps_others=name in ("customers", "subscriptions"))
+    return Layout(
+        name, roles, renames, keeps_others=name in ("customers", "subscriptions", "lifetimes")
+    )
 
 
 def _expand(patterns: list[str]) -> list[Path]:

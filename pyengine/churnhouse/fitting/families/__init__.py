@@ -1,1 +1,1 @@
-"""One module for each model family. Each has `fit(plan, examples, folds, …) -> Fit`."""
+"""One module for each model family. Each has `fits(task, …) -> Iterator[Fit]`."""

@@ -1,8 +1,7 @@
 """Fits BLA: tunes it on the validation fold, backtests it, then trains it on everything."""
 
 import math
-import os
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import jax
@@ -10,17 +9,21 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
+from churnhouse.fitting.backtest import Artifact, Task, backtest_and_train
 from churnhouse.fitting.examples import Examples, Plan
 from churnhouse.fitting.fit import Fit
 from churnhouse.fitting.folds import Fold
 from churnhouse.fitting.progress import say
-from churnhouse.fitting.vocabulary import learn_columns, learn_sequence
+from churnhouse.fitting.vocabulary import MOST_TAPS, learn_columns, learn_sequence
 from churnhouse.learn import bla_training
-from churnhouse.learn.bla import Params
+from churnhouse.learn.bla import WHOLE, Design
 from churnhouse.learn.bla_training import Sequences, Trial
+from churnhouse.learn.threads import in_threads
 from churnhouse_udfs.encoding import Encoding, matrix, numbers
 
-SEED = 0
+SEEDS = 4
+FEWEST_ROUNDS = 5
+"""A validation period that is unlike the training one can stop tuning at once."""
 _PACKED_AT_ONCE = 4096
 _SCALED_FROM = 8192
 
@@ -30,10 +33,11 @@ class _Source:
     plan: Plan
     examples: Examples
     steps: pa.Table
+    recipe: "Recipe"
 
     def encode(self, train: np.ndarray) -> tuple[Encoding, Sequences]:
         """Learn an encoding from the `train` rows alone, and apply it to all the examples."""
-        encoding = self._learn_encoding(train[self.examples.is_labelled[train]])
+        encoding = self._learn_encoding(self.examples.labelled(train))
         rows = self.examples.inputs
         shapes = {name: values.shape[1:] for name, values in encoding.pack(rows[:1]).items()}
         inputs = {name: np.empty((len(rows), *shape), np.float32) for name, shape in shapes.items()}
@@ -52,7 +56,7 @@ class _Source:
 
         weights = (~np.isnan(labels) * self.examples.weights[:, None]).astype(np.float32)
         arrays = inputs | {"dynamic": dynamic}, np.nan_to_num(labels), weights
-        return encoding, Sequences(*jax.device_put(arrays))
+        return encoding, Sequences(*jax.device_put(arrays), design=self.recipe.design)
 
     def _learn_encoding(self, train: np.ndarray) -> Encoding:
         rows = self.examples.inputs
@@ -62,58 +66,57 @@ class _Source:
         is_static = not self.plan.has_dated_attributes
         static = tuple(c for c in columns if is_static and c.name.startswith("customers:"))
         dynamic = tuple(column for column in columns if column not in static)
-        sample = train[:: -math.ceil(len(train) / _SCALED_FROM)]
-        return Encoding(
-            {"dynamic": dynamic, "static": static}, learn_sequence(rows.take(sample), self.plan)
-        )
+        sample = rows.take(self.examples.labelled(train, _SCALED_FROM))
+        sequence = learn_sequence(sample, self.plan, self.recipe.taps)
+        return Encoding({"dynamic": dynamic, "static": static}, sequence)
 
 
-def fit(plan: Plan, examples: Examples, folds: list[Fold], steps: DuckDBPyRelation) -> Fit:
-    source = _Source(plan, examples, steps.to_arrow_table())
-    validation, *later = folds
-    trials, predictions = _tune(source, validation)
+@dataclass(frozen=True)
+class Recipe:
+    """The whole BLA by default. The comparison's variants change one thing each."""
+
+    design: Design = WHOLE
+    decays: tuple[float, ...] = bla_training.DECAYS
+    taps: int = MOST_TAPS
+    seeds: int = 1
+
+
+def fits(task: Task, steps: DuckDBPyRelation) -> Iterator[Fit]:
+    yield fit_network("bla", Recipe(seeds=SEEDS), task, steps.to_arrow_table())
+
+
+def fit_network(name: str, recipe: Recipe, task: Task, steps: pa.Table) -> Fit:
+    examples, tuning = task.examples, task.tuning_fold
+    source = _Source(task.plan, examples, steps, recipe)
+    # Kept for the backtest on the same rows.
+    encoded = {len(tuning.train): source.encode(tuning.train)}
+    trials = _tune(name, recipe, encoded[len(tuning.train)][1], tuning)
     best = min(trials, key=lambda trial: trial.loss)
 
-    def refit(train: np.ndarray) -> tuple[Encoding, Sequences, Params]:
-        encoding, data = source.encode(train)
-        growth = examples.is_labelled[train].sum() / examples.is_labelled[validation.train].sum()
-        rounds = math.ceil(best.rounds * math.sqrt(growth))
-        return encoding, data, bla_training.train(data, train, best.decay, rounds, SEED)
+    def train(rows: np.ndarray, fold: Fold | None) -> Artifact:
+        encoding, data = encoded.pop(len(rows), None) or source.encode(rows)
+        growth = len(examples.labelled(rows)) / len(examples.labelled(tuning.train))
+        rounds = math.ceil(max(best.rounds, FEWEST_ROUNDS) * math.sqrt(growth))
+        # A backtest makes do with half the ensemble, so it slightly understates the final model.
+        seeds = range(math.ceil(recipe.seeds / 2) if fold else recipe.seeds)
+        members = in_threads(lambda s: bla_training.train(data, rows, best.decay, rounds, s), seeds)
+        return Artifact(bla_training.export(members, data.inputs, recipe.design), encoding)
 
-    def backtest(fold: Fold) -> np.ndarray:
-        say(f"BLA: backtesting on {len(fold.held_out):,} later examples")
-        _, data, params = refit(fold.train)
-        return bla_training.predict(params, data, fold.held_out)
-
-    backtests = [predictions, *map(backtest, later)]
-    say(f"BLA: training on all {examples.is_labelled.sum():,} examples with k = {best.decay}")
-    encoding, data, params = refit(np.arange(len(examples.days)))
     details = {
         "decay": best.decay,
         "rounds": best.rounds,
-        "snapshots": data.labels.shape[1],
         "validation_loss": {trial.decay: round(trial.loss, 6) for trial in trials},
     }
-    reason = None if validation.is_by_time else _NOT_BY_TIME
-    return Fit(bla_training.export(params, data.inputs), encoding, backtests, details, reason)
+    return backtest_and_train(name, task, train, details=details)
 
 
-_NOT_BY_TIME = "Validated on held-out customers: the data is too short to hold out later dates."
-
-
-def _tune(source: _Source, fold: Fold) -> tuple[list[Trial], np.ndarray]:
-    """Each decay's trial, and the best one's predictions for the held-out rows."""
-    _, data = source.encode(fold.train)
+def _tune(name: str, recipe: Recipe, data: Sequences, fold: Fold) -> list[Trial]:
     has_earlier_labels = np.asarray(data.weights)[fold.train, :-1].any()
-    decays = bla_training.DECAYS if has_earlier_labels else (0.0,)
-    say(f"BLA: tuning on {len(fold.train):,} sequences, validating on {len(fold.held_out):,}")
+    say(f"{name}: tuning on {len(fold.train):,} sequences, validating on {len(fold.held_out):,}")
 
     def attempt(decay: float) -> Trial:
-        trial = bla_training.try_decay(data, fold.train, fold.held_out, decay, SEED)
-        say(f"BLA: k = {decay}: validation loss {trial.loss:.4f} after {trial.rounds} rounds")
+        trial = bla_training.try_decay(data, fold.train, fold.held_out, decay, seed=0)
+        say(f"{name}: k = {decay}: validation loss {trial.loss:.4f} after {trial.rounds} rounds")
         return trial
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        trials = list(pool.map(attempt, decays))
-    best = min(trials, key=lambda trial: trial.loss)
-    return trials, bla_training.predict(best.params, data, fold.held_out)
+    return in_threads(attempt, recipe.decays if has_earlier_labels else (0.0,))

@@ -4,13 +4,16 @@ The number is the days of silence. Without events it is the nearness of the rene
 that the youth of the subscription.
 """
 
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import replace
 
 import jax.numpy as jnp
 import numpy as np
 from duckdb import DuckDBPyRelation
 
 from churnhouse.fitting.examples import Examples, Plan
+from churnhouse.fitting.backtest import Artifact, Task, backtest_and_train
+from churnhouse.fitting.drift import feature_bins
 from churnhouse.fitting.fit import Fit
 from churnhouse.fitting.folds import FEWEST_TO_TRAIN, Fold
 from churnhouse.learn.export import to_onnx
@@ -23,39 +26,34 @@ PRIOR_WEIGHT = 10.0
 """The prior counts as this many examples, which keeps probabilities away from 0 and 1."""
 
 
-def fit(plan: Plan, examples: Examples, folds: list[Fold], prior: DuckDBPyRelation) -> Fit:
+def fits(task: Task, prior: DuckDBPyRelation) -> Iterator[Fit]:
+    plan, examples = task.plan, task.examples
     name, direction = _signal(plan, examples)
     encoding = Encoding({"signal": (Column(name, scale=LOG_SCALE, flags_missing=True),)})
     tensors = encoding.pack(examples.inputs)
     # An unknown number of days counts as a very long time.
     combine = direction * np.array([[1.0], [MOST_DEVIATIONS]], np.float32)
     x = tensors["signal"] @ combine
-
-    def learn(rows: np.ndarray, prior_x: np.ndarray, prior_y: np.ndarray) -> RisingCurve:
-        rows = rows[examples.is_labelled[rows]]
-        return RisingCurve.fit(
-            np.append(x[rows], prior_x.astype(np.float32)),
-            np.append(examples.labels[rows], prior_y),
-            np.append(examples.weights[rows], np.full(len(prior_x), PRIOR_WEIGHT / len(prior_x))),
-        )
-
     days = np.geomspace(1, 6 * plan.horizon, 20) - 1
-    prior_x = direction * np.log1p(days) / LOG_SCALE
     guess = _guess(plan, days, direction, prior.fetchall()[0][0])
-    curve = learn(np.arange(len(x)), prior_x, guess)
 
-    def predict(inputs: dict[str, Any]) -> Any:
-        return curve(inputs["signal"] @ combine, jnp)
+    def train(rows: np.ndarray, fold: Fold | None) -> Artifact:
+        rows = examples.labelled(rows)
+        # The guess draws on all the data, so a backtest leans on its own base rate instead.
+        heights = np.full(len(days), task.base_rate(rows)) if fold else guess
+        curve = RisingCurve.fit(
+            np.append(x[rows], (direction * np.log1p(days) / LOG_SCALE).astype(np.float32)),
+            np.append(examples.labels[rows], heights),
+            np.append(examples.weights[rows], np.full(len(days), PRIOR_WEIGHT / len(days))),
+        )
+        return Artifact(to_onnx(lambda z: curve(z["signal"] @ combine, jnp), tensors), encoding)
 
-    is_guessed = min(examples.outcomes(examples.is_labelled)) < FEWEST_TO_TRAIN
-    # The guess draws on all the data, so a backtest gets a prior that knows nothing.
-    even = np.full(len(days), 0.5)
-    return Fit(
-        to_onnx(predict, tensors),
-        encoding,
-        [learn(fold.train, prior_x, even)(x[fold.held_out]) for fold in folds],
-        {"signal": name},
-        "Few outcomes are known yet, so its probabilities are rough." if is_guessed else None,
+    fit = backtest_and_train("recency", task, train, details={"signal": name})
+    is_rough = min(examples.outcomes(examples.is_labelled)) < FEWEST_TO_TRAIN
+    reason = "Few outcomes are known yet, so its probabilities are rough."
+    # Every run that trains has this fit, so it also keeps what drift is measured against.
+    yield replace(
+        fit, reason=reason if is_rough else fit.reason, lists={"bins": feature_bins(task)}
     )
 
 

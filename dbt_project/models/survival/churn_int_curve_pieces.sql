@@ -1,0 +1,50 @@
+-- One row per current customer and stretch of their survival curve. The first horizon ends at
+-- the published probability, and the better forest gives the shape within it and the risk after.
+{{ churnhouse.internal() }}
+{% set run = churnhouse.timeline() %}
+{% set fits = churnhouse.own('churn_int_current_fits') %}
+{% set forests = run_query('select model_id from ' ~ fits ~ ' where is_best_forest') if execute else [] %}
+{#- A label of the user's own says nothing of what follows its horizon. #}
+{% set forest = forests[0].model_id if forests and not run.has_labels %}
+{% set horizons = ([0, 1] if run.has_lifetimes else [0, 0.5, 1]) + range(2, 13) | list + [15, 18, 24, 30, 36] %}
+{% set at_horizon = 'curve.survival[' ~ (horizons.index(1) + 1) ~ ']' %}
+
+with times as (
+    select [{% for steps in horizons %}cast({{ steps * run.horizon }} as double){{ ', ' if not loop.last }}{% endfor %}] as ahead
+),
+
+curves as {{ churnhouse.once() }} (
+    select
+        inputs.customer_id,
+        times.ahead,
+        churn_survival('{{ forest }}', {{ churnhouse.whole_row('inputs') }}, times.ahead) as curve
+    from {{ churnhouse.own('churn_int_snapshots') }} as inputs
+    inner join {{ churnhouse.own('churn_int_scored') }} as scored
+        on inputs.customer_id = scored.customer_id and inputs.snapshot_day = scored.snapshot_day
+    cross join times
+    where {{ true if forest else false }}
+),
+
+pieces as (
+    select
+        curves.*,
+        1 - scores.churn_probability as published,
+        greatest(least(curves.{{ at_horizon }}, 1 - 1e-12), 1e-12) as own,
+        {{ churnhouse.each_integer(1, horizons | length - 1) }} as piece
+    from curves
+    inner join {{ churnhouse.own('churn_int_champion_scores') }} as scores on curves.customer_id = scores.customer_id
+)
+
+select
+    customer_id,
+    {% for name, place in [('from', 'piece'), ('to', 'piece + 1')] %}
+        ahead[{{ place }}] as {{ name }}_time,
+        case
+            when ahead[{{ place }}] < {{ run.horizon }}
+                then 1 - (1 - published) * least((1 - curve.survival[{{ place }}]) / (1 - own), 1)
+            when ahead[{{ place }}] = {{ run.horizon }} then published
+            else published * least(curve.survival[{{ place }}] / own, 1)
+        end as {{ name }}_survival,
+    {% endfor %}
+    curve.cluster + 1 as cluster
+from pieces
