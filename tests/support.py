@@ -112,3 +112,15 @@ def demo(customers, scenario="activity", seed=0):
 
     (block,) = blocks(customers, scenario, seed)
     return {name: pl.from_arrow(rows) for name, rows in block.items()}
+
+
+def random_lifetimes(seed, rows=400, late_share=0.3):
+    """Whole durations, so with ties; censoring; late entry; and two features that matter."""
+    rng = np.random.default_rng(seed)
+    x, group = rng.normal(size=rows).round(2), rng.choice(["a", "b", "c"], rows)
+    leaves = np.ceil(rng.exponential(12 * np.exp(-0.7 * x - 0.5 * (group == "a"))))
+    seen = rng.integers(1, 40, rows)
+    entry = (rng.random(rows) < late_share) * rng.integers(1, 8, rows)
+    columns = {"duration": np.minimum(leaves, seen), "churned": leaves <= seen, "entry": entry}
+    frame = pl.DataFrame(columns | {"x": x, "kind": group, "noise": rng.normal(size=rows)})
+    return frame.filter(pl.col("entry") < pl.col("duration"))

@@ -197,7 +197,7 @@ where row_count > 0 and leavers >= 5 and matching >= 0.9 * leavers and renewed <
             {{ churnhouse.text(column.name) }} as feature,
             count(*) as row_count,
             {% if column.kind == 'number' -%}
-            case when min(own) < max(own) and min(length) < max(length) and corr(own, length) > greatest(0.2, 3 / sqrt(count(*)))
+            case when count(distinct own) > 2 and min(length) < max(length) and corr(own, length) > greatest(0.2, 3 / sqrt(count(*)))
                 then 'it grows with the duration (rank correlation ' || round(corr(own, length), 2) || ')'
             end
             {%- else -%}

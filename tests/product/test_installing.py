@@ -91,7 +91,7 @@ def test_a_full_refresh_keeps_the_fits_and_the_history(host):
     before = rows(host / "build.duckdb", query)
     code, output = dbt(host, "run", "--full-refresh")
     assert code == 0
-    assert "BLA" not in output
+    assert "training on" not in output
     assert rows(host / "build.duckdb", query) == before
 
 

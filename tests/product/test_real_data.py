@@ -3,11 +3,12 @@
 import os
 from pathlib import Path
 
+import polars as pl
 import pytest
 from sklearn.metrics import roc_auc_score
 
 from real_sets import SETS
-from support import Results
+from support import Results, analyse
 
 pytestmark = pytest.mark.skipif(
     not Path(os.environ.get("CHURNHOUSE_DATA", "/nowhere")).is_dir(),
@@ -31,3 +32,50 @@ def test_scores_exactly_those_at_risk_and_beats_the_baseline(tmp_path, name):
 
     assert len(outcomes) == at_risk == results.value("select count(*) from churn_scores")
     assert auc("bla") > auc("recency") + 0.02
+
+
+def test_the_health_clubs_life_table_and_forests(tmp_path):
+    members = Path(os.environ["CHURNHOUSE_DATA"]) / "health_club" / "lifetimes.csv"
+    results = analyse(tmp_path, lifetimes=members)
+    table = results.frame("from churn_survival_curves where duration <= 24 order by duration")
+    # Table 2 of the paper that the data comes from.
+    assert table["median_remaining"].to_list() == [
+        7,
+        7,
+        7,
+        7,
+        7,
+        6,
+        6,
+        5,
+        6,
+        6,
+        6,
+        9,
+        10,
+        9,
+        9,
+        9,
+        10,
+        10,
+        9,
+        9,
+        9,
+        10,
+        11,
+        11,
+        10,
+    ]
+    assert table.select("at_risk", pl.col("survival").round(3))[::6].rows() == [
+        (5209, 1),
+        (3077, 0.545),
+        (1381, 0.244),
+        (737, 0.155),
+        (375, 0.096),
+    ]
+    assert results.value("select count(*) from churn_predictions") == 0
+
+    kept = pl.read_csv(members).columns[3:]
+    results = analyse(tmp_path, {"keep_features": kept}, lifetimes=members)
+    query = "select value from churn_model_metrics join churn_models using (model_id) where is_champion and slice = 'all' and metric = 'integrated_brier'"
+    assert results.value(query) <= 0.042

@@ -61,7 +61,7 @@ def test_scores_come_close_to_the_true_risk(tmp_path, scenario):
 
 def test_a_sequence_of_daily_runs(tmp_path):
     events = random_log(1, customers=400)
-    settings = {"retrain_days": 40}
+    settings = {"retrain_days": 40, "models": ["bla"]}
 
     def run(as_of, rows=events, **more):
         results = analyse(tmp_path, settings | {"as_of": str(day(as_of))} | more, events=rows)
@@ -69,7 +69,7 @@ def test_a_sequence_of_daily_runs(tmp_path):
         return results, *results.rows(query)[0]
 
     results, first, _ = run(300)
-    assert "BLA: tuning" in results.printed
+    assert "bla: tuning" in results.printed
     assert results.value("select provider from churn_models where is_champion").endswith("Provider")
 
     renamed = events.with_columns(
@@ -79,7 +79,7 @@ def test_a_sequence_of_daily_runs(tmp_path):
     )
     results, same, _ = run(335, renamed)
     assert same == first
-    assert "BLA" not in results.printed
+    assert "training on" not in results.printed
     days = active_days(events)
     history = results.rows("select customer_id, as_of_date, churned from churn_score_history")
     assert {date for _, date, _ in history} == {day(300), day(335)}

@@ -26,7 +26,7 @@ def orders(events):
 def results(folder, events):
     versions = [(f"c{i}", day(n), f"v{n}") for i in range(150) for n in (0, 200, 390)]
     settings = {"as_of": str(day(AS_OF)), "horizon_days": HORIZON, "gap_days": GAP}
-    settings |= {"active_event_types": ["order"], "measures": ["minutes"]}
+    settings |= {"active_event_types": ["order"], "measures": ["minutes"], "models": ["bla"]}
     return analyse(
         folder, settings, events=events, customers=table("customer_id valid_from tier", *versions)
     )

@@ -33,10 +33,10 @@ def test_todays_state_is_left_out_and_named(tmp_path, as_of):
             born=pl.date(2024 - pl.col("age"), 1, 1),
         )
     )
-    settings = {"as_of": as_of, "keep_features": ["visits"]}
+    settings = {"as_of": as_of, "keep_features": ["visits"], "models": ["logistic"]}
     results = analyse(tmp_path, settings, events=business["events"], customers=customers)
     assert leaks(results) == {"lifetime_spend", "last_seen", "status", "exit_survey"}
-    encoding = results.internal("select encoding from _.fits where model_name = 'bla'").item()
+    encoding = results.internal("select encoding from _.fits where model_name = 'logistic'").item()
     used = {name for name in customers.columns if f'"customers:{name}"' in encoding}
     assert used == {"channel", "country", "age", "born", "visits"}
 
@@ -51,7 +51,7 @@ def test_an_overwritten_billing_table_is_caught_and_an_honest_one_is_not(tmp_pat
         .agg(pl.first("started_at"), pl.last("ended_at", "renews_at", "plan", "monthly_amount"))
         .with_columns(auto_renew=pl.col("ended_at").is_null())
     )
-    results = analyse(tmp_path / "overwritten", subscriptions=overwritten)
+    results = analyse(tmp_path / "overwritten", {"models": ["logistic"]}, subscriptions=overwritten)
     assert leaks(results) == {"renews_at", "auto_renew"}
     encodings = "".join(results.internal("select encoding from _.fits")["encoding"])
     assert "monthly_amount" in encodings

@@ -157,13 +157,18 @@ class Encoding:
 
     groups: dict[str, tuple[Column, ...]]
     sequence: Sequence | None = None
+    is_flat: bool = False
+    """All the tensors are joined side by side, as "raw"."""
     curve: Curve | None = None
     slope: float = 1.0
     shift: float = 0.0
 
     def pack(self, rows: pa.StructArray) -> Tensors:
         tensors = {name: matrix(columns, rows) for name, columns in self.groups.items()}
-        return tensors | (self.sequence.pack(rows) if self.sequence else {})
+        tensors |= self.sequence.pack(rows) if self.sequence else {}
+        if self.is_flat:
+            return {"raw": np.hstack([part.reshape(len(rows), -1) for part in tensors.values()])}
+        return tensors
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

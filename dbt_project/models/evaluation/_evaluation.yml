@@ -18,7 +18,7 @@ models:
       - name: fold
         description: Later folds have higher numbers. 0 holds the test rows of the labels input.
       - name: slice
-        description: Which customers were judged.
+        description: all, recently_active, new_customers, a segment as name=value, or cluster=N.
       - name: metric
         description: The measure; docs/methods.md defines each.
       - name: value
@@ -29,3 +29,62 @@ models:
         description: Upper end of its 95% interval.
       - name: customers
         description: Different customers that were judged.
+
+  - name: churn_calibration
+    description: Predicted against observed churn on the latest held-out fold.
+    data_tests:
+      - churnhouse.churn_unique_key:
+          name: churn_calibration_key
+          arguments:
+            columns: [model_id, bin]
+    columns:
+      - name: model_id
+        description: The fit; see churn_models.
+      - name: model_name
+        description: The model family.
+      - name: bin
+        description: 1 is the safest tenth, 10 the riskiest.
+      - name: customers
+        description: Held-out snapshots in it.
+      - name: predicted
+        description: Their mean probability.
+      - name: observed
+        description: The share who left.
+
+  - name: churn_live_accuracy
+    description: How the published scores turned out, for the latest 30 dates whose outcomes are known.
+    data_tests:
+      - churnhouse.churn_unique_key:
+          name: churn_live_accuracy_key
+          arguments:
+            columns: [as_of_date, metric]
+    columns:
+      - name: as_of_date
+        description: The date of the scores.
+      - name: metric
+        description: roc_auc, pr_auc, log_loss or brier.
+      - name: value
+        description: Its value.
+      - name: value_low
+        description: Lower end of its 95% interval.
+      - name: value_high
+        description: Upper end of its 95% interval.
+      - name: customers
+        description: Customers scored on that date.
+
+  - name: churn_drift
+    description: How far today's customers are from those of the last horizons before training.
+    data_tests:
+      - churnhouse.churn_unique_key:
+          name: churn_drift_key
+          arguments:
+            columns: [as_of_date, feature]
+    columns:
+      - name: as_of_date
+        description: The last complete day.
+      - name: feature
+        description: The feature.
+      - name: shift
+        description: Its population stability index.
+      - name: is_shifted
+        description: The shift is above 0.25.

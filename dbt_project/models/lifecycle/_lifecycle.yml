@@ -96,6 +96,8 @@ models:
         description: Lost to spells that ended for one of non_churn_reasons.
       - name: closing
         description: Revenue on the period's last day.
+      - name: is_provisional
+        description: Customers who left in this period may still be in grace, and are then still counted.
       - name: gross_retention
         description: The share of opening left after contraction, churned and completed.
       - name: net_retention

@@ -16,7 +16,7 @@ models:
       - name: gap_days
         description: The gap that ends a spell.
       - name: churn_defined_by
-        description: activity, subscriptions or labels.
+        description: activity, subscriptions, labels or lifetimes.
       - name: customers_at_risk
         description: Rows of churn_scores.
       - name: expected_leavers
@@ -28,7 +28,7 @@ models:
       - name: held_out_split
         description: Whether the AUCs come from test or validation rows.
       - name: roc_auc
-        description: The champion's AUC on the latest held-out fold.
+        description: The champion's AUC on the latest held-out fold; for a lifetimes table, its C-index.
       - name: baseline_roc_auc
         description: The recency model's AUC on the same rows.
       - name: is_simulated

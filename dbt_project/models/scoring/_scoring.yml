@@ -14,7 +14,7 @@ models:
       - name: as_of_date
         description: 'The last day that the score draws on: as_of, or the label''s own date.'
       - name: horizon_days
-        description: How far ahead it looks.
+        description: How far ahead it looks; for a lifetimes table, in that table's unit.
       - name: churn_probability
         description: The chance of leaving within the horizon.
       - name: risk_rank
@@ -23,6 +23,12 @@ models:
         description: Days since the last qualifying event.
       - name: value_at_risk
         description: churn_probability times the money that the customer brings in one horizon; empty without money.
+      - name: median_remaining
+        description: Time until the survival curve reaches one half; empty if that is beyond 36 horizons.
+      - name: expected_remaining
+        description: The area under the curve over 36 horizons.
+      - name: expected_value
+        description: The money expected over that time, discounted at discount_rate.
       - name: model_name
         description: The model family.
       - name: model_id
@@ -83,13 +89,15 @@ models:
       - name: model_name
         description: The model family.
       - name: status
-        description: trained (scores today), retired, or skipped.
+        description: trained (scores today), retired, rejected (worse than the incumbent), or skipped.
       - name: reason
         description: Why it was skipped, or what to know when reading it.
       - name: trained_through
         description: The as_of of the run that trained it.
       - name: is_champion
         description: Its scores are those of churn_scores.
+      - name: gives_curves
+        description: It is the forest behind churn_customer_survival.
       - name: provider
         description: What ran it in this run, such as CPUExecutionProvider.
       - name: trained_at

@@ -61,7 +61,7 @@ select
             trained.model_name = 'recency' or ranking.roc_auc > 0.5 + 3 * ranking.standard_error desc nulls last,
             -- A single model that just beats the blend is more likely lucky than better.
             ranking.roc_auc
-            + case when trained.model_name = 'blend' then ranking.standard_error / 2 else 0 end desc nulls last,
+            + case when trained.model_name = 'blend' then ranking.standard_error else 0 end desc nulls last,
             curves.integrated_brier asc nulls last,
             trained.model_name asc
     ) = 1 as is_best,

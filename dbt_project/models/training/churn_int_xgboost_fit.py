@@ -8,5 +8,5 @@ def model(dbt, session):
     return fit_family(
         "xgboost",
         plan=dbt.ref("churnhouse", "churn_int_training_plan"),
-        examples=dbt.ref("churnhouse", "churn_int_training_rows"),
+        examples=dbt.ref("churnhouse", "churn_int_training_inputs"),
     )

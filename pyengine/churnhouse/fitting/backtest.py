@@ -16,6 +16,8 @@ from churnhouse.fitting.progress import say
 from churnhouse_udfs.models import Model, log_odds
 
 RECENT_ROWS = 8000
+HALF_LIFE = 6
+"""In horizons."""
 NOT_BY_TIME = "Validated on held-out customers: the data is too short to hold out later dates."
 
 Train = Callable[[np.ndarray, Fold | None], Artifact]
@@ -41,6 +43,12 @@ class Task:
 
     def base_rate(self, rows: np.ndarray) -> float:
         return float(np.average(self.examples.labels[rows], weights=self.examples.weights[rows]))
+
+    def freshness(self, days: np.ndarray) -> np.ndarray:
+        """How much examples of these days count in training: a business changes."""
+        if (self.examples.splits == "validation").any():  # the user's split overrides time
+            return np.ones(len(days))
+        return 0.5 ** ((days.max() - days) / (HALF_LIFE * self.plan.horizon))
 
     def evidence(self, rows: np.ndarray) -> np.ndarray:
         """The rows' weights, scaled so that a customer counts about once in each horizon."""

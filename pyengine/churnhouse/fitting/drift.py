@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from churnhouse.fitting.backtest import Task
-from churnhouse.fitting.vocabulary import learn_columns
+from churnhouse.fitting.vocabulary import SEASON, learn_columns
 from churnhouse_udfs.encoding import field, numbers, positions
 
 
@@ -14,9 +14,14 @@ def feature_bins(task: Task) -> list[dict[str, Any]]:
     rows = task.examples.labelled(task.all_rows)
     if not len(rows):
         return []
+    # Tenure and totals grow with the log, so the distant past would always look different.
+    days = task.examples.days[rows]
+    rows = rows[days > days.max() - 3 * task.plan.horizon]
     features, weights = task.examples.features.take(rows), task.examples.weights[rows]
     bins = []
     for column in learn_columns(features, task.plan):
+        if column.name in SEASON:
+            continue
         values = field(features, column.name)
         if column.categories:
             places = positions(values, column.categories)

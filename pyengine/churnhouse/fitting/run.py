@@ -71,9 +71,7 @@ def _lifetimes_shortfall(plan: Plan, examples: Examples, folds: list[Fold]) -> s
         return "lifetimes has no further columns to predict from."
     if set(columns) <= set(plan.left_out):
         others = ", ".join(keys([column for column in columns if column not in plan.growing]))
-        growing = (
-            f"These grow with the duration, so they were not: {', '.join(keys(plan.growing))}. "
-        )
+        growing = f"These grow with the duration, as a running total would: {', '.join(keys(plan.growing))}. "
         return (
             "Which columns were known when each lifetime began? One that was measured later gives "
             f"the answer away. {growing if plan.growing else ''}Strike any other such column from "

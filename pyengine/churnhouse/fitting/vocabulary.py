@@ -11,6 +11,7 @@ from churnhouse_udfs.encoding import Column, Sequence, field, numbers, signed_lo
 from churnhouse_udfs.models import ELAPSED
 
 NOT_FEATURES = {"customer_id", "snapshot_day", "days_inactive", ELAPSED}
+SEASON = ("season_sine", "season_cosine")
 MOST_CATEGORIES, MOST_EVENT_TYPES = 40, 12
 FEWEST_HOLDERS = 10
 """A category held by fewer customers would only identify them."""
@@ -21,13 +22,10 @@ MOST_TAPS = 30
 def learn_columns(rows: pa.StructArray, plan: Plan) -> tuple[Column, ...]:
     """Every usable feature that varies among `rows`, in the order of their names."""
     names = sorted({feature.name for feature in rows.type} - NOT_FEATURES - set(plan.left_out))
+    if "season_sine" in names and not _spans_a_year(rows, plan):
+        names = [name for name in names if name not in SEASON]
     columns = (_learn_column(rows, name) for name in names)
     return tuple(column for column in columns if column)
-
-
-def raw_numbers(columns: tuple[Column, ...]) -> tuple[Column, ...]:
-    """For trees: numbers as they are, and categories still one-hot."""
-    return tuple(replace(column, is_raw=not column.categories) for column in columns)
 
 
 def learn_sequence(rows: pa.StructArray, plan: Plan, taps: int = MOST_TAPS) -> Sequence:
@@ -51,6 +49,11 @@ def learn_sequence(rows: pa.StructArray, plan: Plan, taps: int = MOST_TAPS) -> S
     squares = np.bincount(filled % channels, totals.astype(np.float64) ** 2, channels)
     cells = np.bincount(filled % channels, minlength=channels)
     return replace(sequence, scales=tuple(np.sqrt((squares + 1) / (cells + 1)).tolist()))
+
+
+def _spans_a_year(rows: pa.StructArray, plan: Plan) -> bool:
+    """Whether the time of year that will be scored next is among those of `rows`."""
+    return bool(np.ptp(field(rows, "snapshot_day").to_numpy()) + plan.label_days >= 360)
 
 
 def _learn_column(rows: pa.StructArray, name: str) -> Column | None:

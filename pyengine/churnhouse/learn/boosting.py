@@ -18,7 +18,7 @@ SETTINGS = {
     "colsample_bynode": 0.3,
     "min_child_weight": 10,
     "reg_lambda": 20,
-    "max_bin": 64,
+    "max_bin": 128,
     "seed": 0,
 }
 
@@ -37,8 +37,8 @@ class Rows:
         return float(np.average(self.labels, weights=self.weights))
 
 
-def tune(train: Rows, validation: Rows) -> dict[int, tuple[float, int]]:
-    """For each depth, the lowest validation loss and the number of rounds that reached it."""
+def tune(train: Rows, validation: Rows) -> dict[int, int]:
+    """For each depth, the number of rounds with the lowest validation loss."""
     data, watched = train.matrix(), [(validation.matrix(), "validation")]
     results = {}
     for depth in DEPTHS:
@@ -50,7 +50,7 @@ def tune(train: Rows, validation: Rows) -> dict[int, tuple[float, int]]:
             early_stopping_rounds=PATIENCE,
             verbose_eval=False,
         )
-        results[depth] = booster.best_score, booster.best_iteration + 1
+        results[depth] = booster.best_iteration + 1
     return results
 
 
@@ -59,15 +59,17 @@ def boost(rows: Rows, depth: int, rounds: int) -> xgboost.Booster:
     return xgboost.train(settings, rows.matrix(), rounds)
 
 
-def export(booster: xgboost.Booster, rate: float) -> bytes:
-    """`rate` is the base rate that it was boosted from."""
-    model = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]
+def export(boosters: list[xgboost.Booster], rate: float) -> bytes:
+    """The mean of their log odds. `rate` is the base rate that they were boosted from."""
+    models = [
+        json.loads(b.save_raw("json"))["learner"]["gradient_booster"]["model"] for b in boosters
+    ]
     trees = []
-    for tree in model["trees"]:
+    for tree in (tree for model in models for tree in model["trees"]):
         numbers = np.array(tree["split_conditions"], np.float32)  # a leaf's value, or a threshold
         trees.append(
             PlainTree.of_scalars(
-                numbers,
+                numbers / len(boosters),
                 feature=np.array(tree["split_indices"]),
                 threshold=np.nextafter(numbers, np.float32(-np.inf)),  # XGBoost tests with <
                 is_missing_left=np.array(tree["default_left"]),
@@ -75,4 +77,4 @@ def export(booster: xgboost.Booster, rate: float) -> bytes:
                 right=np.array(tree["right_children"]),
             )
         )
-    return probability_graph(trees, booster.num_features(), logit(rate))
+    return probability_graph(trees, boosters[0].num_features(), logit(rate))

@@ -10,7 +10,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from churnhouse.fitting.backtest import Artifact, Task, backtest_and_train
-from churnhouse.fitting.examples import Examples, Plan
+from churnhouse.fitting.examples import Examples
 from churnhouse.fitting.fit import Fit
 from churnhouse.fitting.folds import Fold
 from churnhouse.fitting.progress import say
@@ -30,10 +30,13 @@ _SCALED_FROM = 8192
 
 @dataclass(frozen=True)
 class _Source:
-    plan: Plan
-    examples: Examples
+    task: Task
     steps: pa.Table
     recipe: "Recipe"
+
+    @property
+    def examples(self) -> Examples:
+        return self.task.examples
 
     def encode(self, train: np.ndarray) -> tuple[Encoding, Sequences]:
         """Learn an encoding from the `train` rows alone, and apply it to all the examples."""
@@ -54,20 +57,23 @@ class _Source:
         dynamic[places] = matrix(encoding.groups["dynamic"], steps["inputs"].combine_chunks())
         labels[places] = numbers(steps["churned"].combine_chunks())
 
-        weights = (~np.isnan(labels) * self.examples.weights[:, None]).astype(np.float32)
+        # Held-out rows are later than all of `train`, and so count equally.
+        days = self.examples.days.clip(max=self.examples.days[train].max())
+        weights = self.examples.weights * self.task.freshness(days)
+        weights = (~np.isnan(labels) * weights[:, None]).astype(np.float32)
         arrays = inputs | {"dynamic": dynamic}, np.nan_to_num(labels), weights
         return encoding, Sequences(*jax.device_put(arrays), design=self.recipe.design)
 
     def _learn_encoding(self, train: np.ndarray) -> Encoding:
         rows = self.examples.inputs
-        columns = learn_columns(self.examples.features.take(train), self.plan)
+        columns = learn_columns(self.examples.features.take(train), self.task.plan)
         # An attribute that changes must be read at each step: the last step's value would tell
         # the earlier outputs their future.
-        is_static = not self.plan.has_dated_attributes
+        is_static = not self.task.plan.has_dated_attributes
         static = tuple(c for c in columns if is_static and c.name.startswith("customers:"))
         dynamic = tuple(column for column in columns if column not in static)
         sample = rows.take(self.examples.labelled(train, _SCALED_FROM))
-        sequence = learn_sequence(sample, self.plan, self.recipe.taps)
+        sequence = learn_sequence(sample, self.task.plan, self.recipe.taps)
         return Encoding({"dynamic": dynamic, "static": static}, sequence)
 
 
@@ -87,7 +93,7 @@ def fits(task: Task, steps: DuckDBPyRelation) -> Iterator[Fit]:
 
 def fit_network(name: str, recipe: Recipe, task: Task, steps: pa.Table) -> Fit:
     examples, tuning = task.examples, task.tuning_fold
-    source = _Source(task.plan, examples, steps, recipe)
+    source = _Source(task, steps, recipe)
     # Kept for the backtest on the same rows.
     encoded = {len(tuning.train): source.encode(tuning.train)}
     trials = _tune(name, recipe, encoded[len(tuning.train)][1], tuning)

@@ -1,4 +1,7 @@
-"""XGBoost on the SQL features, with its depth and rounds tuned on the validation fold."""
+"""XGBoost on the SQL features, at three depths, each with its rounds tuned.
+
+Their mean does better than the one depth that a validation fold happens to favour.
+"""
 
 import math
 from collections.abc import Iterator
@@ -8,7 +11,7 @@ import numpy as np
 from churnhouse.fitting.backtest import Task, backtest_and_train
 from churnhouse.fitting.fit import Artifact, Fit
 from churnhouse.fitting.folds import Fold
-from churnhouse.fitting.tabular import arrays, learn_encoding
+from churnhouse.fitting.tabular import arrays, learn_tree_encoding
 from churnhouse.learn import boosting
 from churnhouse.learn.boosting import Rows
 
@@ -18,20 +21,21 @@ FEWEST_ROUNDS = 80
 
 def fits(task: Task) -> Iterator[Fit]:
     tuning = task.tuning_fold
-    encoding = learn_encoding(task, tuning.train, for_trees=True)
+    encoding = learn_tree_encoding(task, tuning.train)
     known, unseen = (
         Rows(*arrays(task, encoding, rows)) for rows in (tuning.train, tuning.held_out)
     )
-    trials = boosting.tune(known, unseen)
-    depth = min(trials, key=lambda depth: trials[depth])
-    rounds = max(trials[depth][1], FEWEST_ROUNDS)
+    rounds = {
+        depth: max(best, FEWEST_ROUNDS) for depth, best in boosting.tune(known, unseen).items()
+    }
 
     def train(rows: np.ndarray, _: Fold | None) -> Artifact:
-        encoding = learn_encoding(task, rows, for_trees=True)
+        encoding = learn_tree_encoding(task, rows)
         data = Rows(*arrays(task, encoding, rows))
-        booster = boosting.boost(
-            data, depth, math.ceil(rounds * (len(data.x) / len(known.x)) ** 0.25)
-        )
-        return Artifact(boosting.export(booster, data.rate), encoding)
+        growth = (len(data.x) / len(known.x)) ** 0.25
+        boosters = [
+            boosting.boost(data, depth, math.ceil(n * growth)) for depth, n in rounds.items()
+        ]
+        return Artifact(boosting.export(boosters, data.rate), encoding)
 
-    yield backtest_and_train("xgboost", task, train, {"depth": depth, "rounds": rounds})
+    yield backtest_and_train("xgboost", task, train, {"rounds_by_depth": rounds})
