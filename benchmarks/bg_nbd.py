@@ -11,12 +11,12 @@ import duckdb
 import numpy as np
 import polars as pl
 import xgboost
-from real_sets import SETS
 from scipy.optimize import minimize
 from scipy.special import betaln, expit, gammaln
 from sklearn.metrics import roc_auc_score
 
 from churnhouse.learn import boosting
+from real_sets import SETS
 
 
 def log_terms(logs, rows):

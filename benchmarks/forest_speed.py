@@ -3,7 +3,8 @@
     python benchmarks/forest_speed.py [--rscript PATH] [--million]
 
 All grow 100 trees with leaves of 5, and try the square root of the features at each node.
-scikit-survival grows only --peer-trees of them on the larger input, and its time is scaled up.
+scikit-survival grows only --peer-trees of them on the larger input, and its time is scaled up;
+our C-index with that many trees is printed for comparison.
 """
 
 import argparse
@@ -114,6 +115,12 @@ if __name__ == "__main__":
     for rows, features, peer_trees in [(5000, 8, TREES), (50_000, 20, options.peer_trees)]:
         data = business(rows, features, 0), business(HELD_OUT, features, 1)
         results = {"Churnhouse": ours(*data), "scikit-survival": scikit_survival(*data, peer_trees)}
+        if peer_trees < TREES:
+            few = grow_forest(*data[0], size=peer_trees)
+            c_index = concordance(data[1][1], few.risk(few.survival(data[1][0])))
+            print(
+                f"| {rows:,} × {features} | Churnhouse, {peer_trees} trees | | | | | {c_index:.4f} |"
+            )
         if options.rscript:
             results["randomForestSRC"] = random_forest_src(*data, options.rscript)
         for name, (fit, use, size, risk) in results.items():

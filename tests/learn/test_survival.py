@@ -7,7 +7,6 @@ from lifelines.statistics import logrank_test, proportional_hazard_test
 from sksurv import metrics as reference
 from sksurv.ensemble import RandomSurvivalForest
 from sksurv.util import Surv
-from support import random_lifetimes
 
 from churnhouse.learn.export_trees import survival_graph
 from churnhouse.learn.survival import forest as forests
@@ -16,6 +15,7 @@ from churnhouse.learn.survival.clusters import find_clusters
 from churnhouse.learn.survival.cox import fit_cox, independent_columns
 from churnhouse.learn.survival.lifetimes import Lifetimes
 from churnhouse_udfs.sessions import Session
+from support import random_lifetimes
 
 
 def data(seed, **options):

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 import pytest
 from sklearn.metrics import roc_auc_score
-from support import active_days, analyse, day, demo, random_log, table
 
 from churnhouse_udfs.errors import ChurnhouseError
+from support import active_days, analyse, day, demo, random_log, table
 
 CHAMPION = "select model_id, trained_through from churn_models where is_champion"
 

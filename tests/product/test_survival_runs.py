@@ -4,9 +4,9 @@ import lifelines
 import numpy as np
 import polars as pl
 import pytest
-from support import analyse, day, demo, random_lifetimes, table
 
 from churnhouse_udfs.errors import ChurnhouseError
+from support import analyse, day, demo, random_lifetimes, table
 
 ROWS = (
     random_lifetimes(0, rows=1500)

@@ -1,12 +1,13 @@
 """Kaplan–Meier, log-rank and the posteriors, against lifelines and numerical integration."""
 
 import lifelines
-import macros
 import numpy as np
 import polars as pl
 import pytest
 from lifelines.statistics import logrank_test
 from scipy import integrate, optimize, stats
+
+import macros
 from support import random_lifetimes, table
 
 

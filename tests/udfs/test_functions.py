@@ -25,7 +25,7 @@ def database():
             "create table s.churn_int_fits (model_id text, graph blob, encoding text)"
         )
         encoding = Encoding({"x": (Column("n", scale=2),)}).to_json()
-        for name, factor in [("one", 2), ("two", 4)]:
+        for name, factor in [("one", 0.1), ("two", 0.2)]:
             connection.execute(
                 "insert into s.churn_int_fits values (?, ?, ?)", [name, graph(factor), encoding]
             )
@@ -39,7 +39,9 @@ def test_each_row_gets_its_own_model_and_nulls_stay_in_place(database):
     ).fetchall()
     for n, score in rows:
         is_null = n % 3 == 2 or n % 7 == 0
-        assert score == (None if is_null else pytest.approx(np.log1p(n) * (n % 3 + 1), rel=1e-6))
+        assert score == (
+            None if is_null else pytest.approx(np.log1p(n) * (n % 3 + 1) / 20, rel=1e-6)
+        )
 
 
 def test_an_unknown_model_is_named(database):

@@ -12,7 +12,6 @@ from churnhouse_udfs.errors import ChurnhouseError
 from churnhouse_udfs.sessions import Session
 from churnhouse_udfs.sql import quoted
 
-
 ELAPSED = "lifetime_so_far"
 """The field that says how far into its curve a row already is. Snapshots start at 0."""
 _ROWS_AT_ONCE = 2048
@@ -32,10 +31,12 @@ class Model:
 
     def predict(self, rows: pa.StructArray) -> np.ndarray:
         """The chance of leaving within the horizon."""
-        if curve := self.encoding.curve:
-            raw = 1 - self.survival(rows, np.array([curve.horizon]))[0][:, 0]
-        else:
-            raw = self._run(rows)
+        curve = self.encoding.curve
+        raw = (
+            1 - self.survival(rows, np.array([curve.horizon]))[0][:, 0]
+            if curve
+            else self._run(rows)
+        )
         return 1 / (1 + np.exp(-self.encoding.slope * log_odds(raw) - self.encoding.shift))
 
     def survival(

@@ -107,11 +107,11 @@ select
     metric,
     round(value, 9) as value,
     round(greatest(
-        value - {{ churnhouse.z95() }} * sqrt(greatest(variance, 0)),
+        value - {{ churnhouse.z95() }} * sqrt(case when variance > 1e-12 then variance else 0 end),
         case when metric = 'mcc' then -1 else 0 end
     ), 9) as value_low,
     round(least(
-        value + {{ churnhouse.z95() }} * sqrt(greatest(variance, 0)),
+        value + {{ churnhouse.z95() }} * sqrt(case when variance > 1e-12 then variance else 0 end),
         case metric when 'log_loss' then null when 'lift_top_tenth' then 10 else 1 end
     ), 9) as value_high,
     customers

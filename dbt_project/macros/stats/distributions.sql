@@ -34,16 +34,16 @@
 {%- endmacro %}
 
 
-{#- The chance that a chi-square with one degree of freedom exceeds `x`: erfc(√(x / 2)), by its
-    power series near zero and Laplace's continued fraction beyond. `x` should be a column. -#}
+{#- The chance that a chi-square with one degree of freedom exceeds `x`, to seven digits: a power
+    series, and an asymptotic one where that would cancel. `x` should be a column. -#}
 {% macro chi_square_p(x) -%}
-    {%- set z = 'sqrt(' ~ x ~ ' / 2)' -%}
-    case
-        when {{ x }} > 1400 then 0
-        when {{ x }} < 8 then 1 - 2 * {{ z }} * exp(-{{ x }} / 2) / sqrt(pi()) * (1
-            {%- for n in range(1, 27) %} + {{ x }} / {{ 2 * n + 1 }} * (1{% endfor %}{{ ')' * 27 }}
-        else exp(-{{ x }} / 2) / sqrt(pi()) / ({{ z }}
-            {%- for n in range(1, 25) %} + {{ n / 2 }} / ({{ z }}{% endfor %}{{ ')' * 25 }}
+    {%- set odd = [1] -%}
+    {%- for n in range(1, 71) %}{% do odd.append(odd[-1] * (2 * n + 1)) %}{% endfor -%}
+    sqrt(2 / pi()) * case
+        when {{ x }} < 34 then sqrt(pi() / 2) - sqrt({{ x }}) * exp(-{{ x }} / 2) * (1
+            {%- for n in range(1, 71) %} + power({{ x }}, {{ n }}) / {{ '%.16e' % odd[n] }}{% endfor %})
+        else exp(-{{ x }} / 2) / sqrt({{ x }}) * (1
+            {%- for n in range(1, 17) %} + {{ '%.16e' % odd[n - 1] }} / power(-{{ x }}, {{ n }}){% endfor %})
     end
 {%- endmacro %}
 

@@ -27,7 +27,9 @@ segments as (
 
 slices as (
     select * from segments
-    {% for name, condition in [('all', 'true'), ('recently_active', 'is_recently_active'), ('new_customers', 'is_new')] %}
+    {% for name, condition in [
+        ('all', 'true'), ('recently_active', 'is_recently_active'), ('new_customers', 'is_new')
+    ] %}
         union all
         select
             customer_id,

@@ -2,7 +2,10 @@
 -- lifetime of its own: a missing or repeated id gets a number.
 -- depends_on: {{ churnhouse.own('churn_int_settings') }}
 {{ churnhouse.internal() }}
-{% set columns = churnhouse.input_columns('lifetimes') %}
+{% set attributes = [] %}
+{% for key in churnhouse.attribute_keys('lifetimes', churnhouse.input_columns('lifetimes')) %}
+    {% do attributes.append(churnhouse.identifier('lifetimes:' ~ key)) %}
+{% endfor %}
 
 with typed as ({{ churnhouse.typed_input('lifetimes') }}),
 
@@ -11,11 +14,7 @@ numbered as (
         *,
         row_number() over (
             partition by customer_id
-            order by
-                {% for key in churnhouse.attribute_keys('lifetimes', columns) %}
-                    {{ churnhouse.identifier('lifetimes:' ~ key) }},
-                {% endfor %}
-                duration, churned, entry
+            order by {{ churnhouse.key_list(attributes) }} duration, churned, entry
         ) as copy_number
     from typed
 )

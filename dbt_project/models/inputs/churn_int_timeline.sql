@@ -20,7 +20,8 @@
 {% endfor %}
 {% if execute %}
     {% do churnhouse.require_active_events(events) %}
-    {% if given_as_of and given_as_of > [today, run_query('select coalesce(max(calendar_day), 0) from ' ~ volume)[0][0]] | max %}
+    {% set newest = run_query('select max(calendar_day) from ' ~ volume)[0][0] or 0 %}
+    {% if given_as_of and given_as_of > [today, newest] | max %}
         {% do churnhouse.fail('as_of is ' ~ churnhouse.day_as_text(given_as_of) ~ ', which is later than today and than all the data.') %}
     {% endif %}
 {% endif %}

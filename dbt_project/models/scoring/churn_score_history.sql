@@ -20,7 +20,7 @@ with today as (
     cross join {{ churnhouse.own('churn_int_settings') }} as settings
     {% if is_incremental() %}
         -- A what-if run on a past date, under another definition, leaves that date's record alone.
-        anti join (select distinct kept.as_of_date, kept.label_rule_hash from {{ this }} as kept) as stored
+        anti join {{ this }} as stored
             on
                 scores.as_of_date = stored.as_of_date and settings.label_rule_hash != stored.label_rule_hash
                 and stored.as_of_date < (select max(newest.as_of_date) from {{ this }} as newest)

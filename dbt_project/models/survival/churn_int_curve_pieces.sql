@@ -7,10 +7,11 @@
 {#- A label of the user's own says nothing of what follows its horizon. #}
 {% set forest = forests[0].model_id if forests and not run.has_labels %}
 {% set horizons = ([0, 1] if run.has_lifetimes else [0, 0.5, 1]) + range(2, 13) | list + [15, 18, 24, 30, 36] %}
-{% set at_horizon = 'curve.survival[' ~ (horizons.index(1) + 1) ~ ']' %}
+{% set times = [] %}
+{% for steps in horizons %}{% do times.append(steps * run.horizon) %}{% endfor %}
 
 with times as (
-    select [{% for steps in horizons %}cast({{ steps * run.horizon }} as double){{ ', ' if not loop.last }}{% endfor %}] as ahead
+    select cast({{ times }} as double[]) as ahead
 ),
 
 curves as {{ churnhouse.once() }} (
@@ -27,9 +28,12 @@ curves as {{ churnhouse.once() }} (
 
 pieces as (
     select
-        curves.*,
+        curves.customer_id,
+        curves.ahead,
+        curves.curve.survival,
+        curves.curve.cluster,
         1 - scores.churn_probability as published,
-        greatest(least(curves.{{ at_horizon }}, 1 - 1e-12), 1e-12) as own,
+        greatest(least(curves.curve.survival[{{ horizons.index(1) + 1 }}], 1 - 1e-12), 1e-12) as own,
         {{ churnhouse.each_integer(1, horizons | length - 1) }} as piece
     from curves
     inner join {{ churnhouse.own('churn_int_champion_scores') }} as scores on curves.customer_id = scores.customer_id
@@ -41,10 +45,10 @@ select
         ahead[{{ place }}] as {{ name }}_time,
         case
             when ahead[{{ place }}] < {{ run.horizon }}
-                then 1 - (1 - published) * least((1 - curve.survival[{{ place }}]) / (1 - own), 1)
+                then 1 - (1 - published) * least((1 - survival[{{ place }}]) / (1 - own), 1)
             when ahead[{{ place }}] = {{ run.horizon }} then published
-            else published * least(curve.survival[{{ place }}] / own, 1)
+            else published * least(survival[{{ place }}] / own, 1)
         end as {{ name }}_survival,
     {% endfor %}
-    curve.cluster + 1 as cluster
+    cluster + 1 as cluster
 from pieces

@@ -16,15 +16,15 @@ with sampled as (
 )
 
 select
+    {% for alias, relation in [('customers', customers), ('terms', terms), ('given', given)] %}
+        {% for column in churnhouse.further_columns(relation) %}
+            {{ churnhouse.attribute_feature(alias, column, 'coalesce(sampled.start_day, 0)') }},
+        {% endfor %}
+    {% endfor %}
+    {% for key in ['plan', 'auto_renew', 'monthly_amount'] if 'subscriptions:' ~ key not in left_out %}
+        terms.{{ key }} as "subscriptions:{{ key }}",
+    {% endfor %}
     sampled.*
-    {%- for alias, relation in [('customers', customers), ('terms', terms), ('given', given)] %}
-        {%- for column in churnhouse.further_columns(relation) %},
-            {{ churnhouse.attribute_feature(alias, column, 'coalesce(sampled.start_day, 0)') }}
-        {%- endfor %}
-    {%- endfor %}
-    {%- for key in ['plan', 'auto_renew', 'monthly_amount'] if 'subscriptions:' ~ key not in left_out %},
-        terms.{{ key }} as "subscriptions:{{ key }}"
-    {%- endfor %}
 from sampled
 left join {{ customers }} as customers on {{ churnhouse.version_on('sampled.customer_id', 'sampled.start_day') }}
 left join {{ given }} as given on sampled.customer_id = given.customer_id

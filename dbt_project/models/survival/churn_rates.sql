@@ -62,7 +62,13 @@ split_lifetimes as (
     where segment_name != 'all'
 ),
 
-rates as ({{ churnhouse.rate_posterior('compared', keys, 'prior_rate', prior_sd) }}),
+-- Leavers with no time at risk have no finite rate.
+exposed as (
+    select * from compared
+    where exposure > 0 or churned = 0
+),
+
+rates as ({{ churnhouse.rate_posterior('exposed', keys, 'prior_rate', prior_sd) }}),
 
 ratios as ({{ churnhouse.ratio_posterior('strata', keys, prior_sd) }}),
 

@@ -7,15 +7,18 @@
 {% set stored = churnhouse.stored_fits() %}
 {% set incumbents = [] %}
 {% if stored and not churnhouse.setting('retrain') and run_query('select 1 from ' ~ new_fits) %}
-    {% set incumbents = run_query(churnhouse.latest_generation(stored, 'model_name, model_id, is_best, trained_through_day')) %}
+    {% set columns = 'model_name, model_id, is_best, trained_through_day' %}
+    {% set incumbents = run_query(churnhouse.latest_generation(stored, columns)) %}
 {% endif %}
 {% set best = incumbents | selectattr('is_best') | first if incumbents | length > 1 %}
+{#- The last snapshot whose label the incumbent could have learned. #}
+{% set seen_day = best.trained_through_day - (0 if run.has_labels else run.label_days) if best else run.as_of %}
 
 with challenger as (
     select held_out.*
     from ({{ churnhouse.entries(new_fits, 'held_out') }}) as held_out
     inner join {{ new_fits }} as fits on held_out.model_id = fits.model_id and fits.is_best
-    where held_out.snapshot_day > {{ best.trained_through_day - (0 if run.has_labels else run.label_days) if best else run.as_of }}
+    where held_out.snapshot_day > {{ seen_day }}
     qualify held_out.fold = max(held_out.fold) over ()
 ),
 
@@ -43,7 +46,8 @@ customers as (
 )
 
 select
-    'Its log loss was ' || round(sum(extra_loss) / sum(weight), 4) || ' above that of {{ best.model_id if best }} on '
-    || count(*) || ' customers whose outcomes neither had seen. To use it anyway, set retrain.' as reason
+    'Its log loss was ' || round(sum(extra_loss) / sum(weight), 4)
+    || ' above that of {{ best.model_id if best }} on ' || count(*)
+    || ' customers whose outcomes neither had seen. To use it anyway, set retrain.' as reason
 from customers
 having sum(extra_loss) > {{ churnhouse.z95() }} * sqrt(count(*) * var_samp(extra_loss))

@@ -8,6 +8,7 @@ import xgboost
 from scipy.special import logit
 
 from churnhouse.learn.export_trees import PlainTree, probability_graph
+from churnhouse.learn.threads import in_threads
 
 DEPTHS = (2, 4, 6)
 MOST_ROUNDS, PATIENCE = 600, 40
@@ -20,6 +21,8 @@ SETTINGS = {
     "reg_lambda": 20,
     "max_bin": 128,
     "seed": 0,
+    # Its own threads spin while they wait, which on a busy machine is fifty times slower.
+    "nthread": 1,
 }
 
 
@@ -30,7 +33,9 @@ class Rows:
     weights: np.ndarray
 
     def matrix(self) -> xgboost.DMatrix:
-        return xgboost.DMatrix(self.x, self.labels, weight=self.weights / self.weights.mean())
+        return xgboost.DMatrix(
+            self.x, self.labels, weight=self.weights / self.weights.mean(), nthread=1
+        )
 
     @property
     def rate(self) -> float:
@@ -39,19 +44,19 @@ class Rows:
 
 def tune(train: Rows, validation: Rows) -> dict[int, int]:
     """For each depth, the number of rounds with the lowest validation loss."""
-    data, watched = train.matrix(), [(validation.matrix(), "validation")]
-    results = {}
-    for depth in DEPTHS:
+
+    def best_rounds(depth: int) -> int:
         booster = xgboost.train(
             SETTINGS | {"max_depth": depth, "base_score": train.rate},
-            data,
+            train.matrix(),
             MOST_ROUNDS,
-            evals=watched,
+            evals=[(validation.matrix(), "validation")],
             early_stopping_rounds=PATIENCE,
             verbose_eval=False,
         )
-        results[depth] = booster.best_iteration + 1
-    return results
+        return booster.best_iteration + 1
+
+    return dict(zip(DEPTHS, in_threads(best_rounds, DEPTHS), strict=True))
 
 
 def boost(rows: Rows, depth: int, rounds: int) -> xgboost.Booster:

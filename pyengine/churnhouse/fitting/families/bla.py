@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from churnhouse.fitting.backtest import Artifact, Task, backtest_and_train
+from churnhouse.fitting.backtest import Task, backtest_and_train
 from churnhouse.fitting.examples import Examples
-from churnhouse.fitting.fit import Fit
+from churnhouse.fitting.fit import Artifact, Fit
 from churnhouse.fitting.folds import Fold
 from churnhouse.fitting.progress import say
 from churnhouse.fitting.vocabulary import MOST_TAPS, learn_columns, learn_sequence
@@ -61,8 +61,8 @@ class _Source:
         days = self.examples.days.clip(max=self.examples.days[train].max())
         weights = self.examples.weights * self.task.freshness(days)
         weights = (~np.isnan(labels) * weights[:, None]).astype(np.float32)
-        arrays = inputs | {"dynamic": dynamic}, np.nan_to_num(labels), weights
-        return encoding, Sequences(*jax.device_put(arrays), design=self.recipe.design)
+        held = jax.device_put((inputs | {"dynamic": dynamic}, np.nan_to_num(labels), weights))
+        return encoding, Sequences(held[0], held[1], held[2], self.recipe.design)
 
     def _learn_encoding(self, train: np.ndarray) -> Encoding:
         rows = self.examples.inputs
@@ -95,12 +95,12 @@ def fit_network(name: str, recipe: Recipe, task: Task, steps: pa.Table) -> Fit:
     examples, tuning = task.examples, task.tuning_fold
     source = _Source(task, steps, recipe)
     # Kept for the backtest on the same rows.
-    encoded = {len(tuning.train): source.encode(tuning.train)}
-    trials = _tune(name, recipe, encoded[len(tuning.train)][1], tuning)
+    kept = [source.encode(tuning.train)]
+    trials = _tune(name, recipe, kept[0][1], tuning)
     best = min(trials, key=lambda trial: trial.loss)
 
     def train(rows: np.ndarray, fold: Fold | None) -> Artifact:
-        encoding, data = encoded.pop(len(rows), None) or source.encode(rows)
+        encoding, data = source.encode(rows) if fold is not tuning else kept.pop()
         growth = len(examples.labelled(rows)) / len(examples.labelled(tuning.train))
         rounds = math.ceil(max(best.rounds, FEWEST_ROUNDS) * math.sqrt(growth))
         # A backtest makes do with half the ensemble, so it slightly understates the final model.

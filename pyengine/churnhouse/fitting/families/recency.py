@@ -11,10 +11,10 @@ import jax.numpy as jnp
 import numpy as np
 from duckdb import DuckDBPyRelation
 
-from churnhouse.fitting.examples import Examples, Plan
-from churnhouse.fitting.backtest import Artifact, Task, backtest_and_train
+from churnhouse.fitting.backtest import Task, backtest_and_train
 from churnhouse.fitting.drift import feature_bins
-from churnhouse.fitting.fit import Fit
+from churnhouse.fitting.examples import Examples, Plan
+from churnhouse.fitting.fit import Artifact, Fit
 from churnhouse.fitting.folds import FEWEST_TO_TRAIN, Fold
 from churnhouse.learn.export import to_onnx
 from churnhouse.learn.monotone import RisingCurve

@@ -14,6 +14,7 @@ from churnhouse.fitting.folds import Fold
 from churnhouse.fitting.tabular import arrays, learn_tree_encoding
 from churnhouse.learn import boosting
 from churnhouse.learn.boosting import Rows
+from churnhouse.learn.threads import in_threads
 
 FEWEST_ROUNDS = 80
 """A validation period with another base rate can stop tuning at once."""
@@ -33,9 +34,9 @@ def fits(task: Task) -> Iterator[Fit]:
         encoding = learn_tree_encoding(task, rows)
         data = Rows(*arrays(task, encoding, rows))
         growth = (len(data.x) / len(known.x)) ** 0.25
-        boosters = [
-            boosting.boost(data, depth, math.ceil(n * growth)) for depth, n in rounds.items()
-        ]
+        boosters = in_threads(
+            lambda depth: boosting.boost(data, depth, math.ceil(rounds[depth] * growth)), rounds
+        )
         return Artifact(boosting.export(boosters, data.rate), encoding)
 
     yield backtest_and_train("xgboost", task, train, {"rounds_by_depth": rounds})

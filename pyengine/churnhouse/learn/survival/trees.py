@@ -6,6 +6,8 @@ risk, and doing that sum for all 64 thresholds of a feature at once gives every 
 statistic in one pass.
 """
 
+from typing import Any
+
 import numba
 import numpy as np
 
@@ -102,7 +104,7 @@ def _best_threshold(
         while following < BINS - 1 and size_sums[following] == 0:
             following += 1
         threshold = (threshold + following - 1) // 2
-    return best, threshold
+    return float(best), threshold
 
 
 _FROM = np.triu(np.ones((BINS, BINS), np.float32))
@@ -190,8 +192,9 @@ def grow(
             weights[at], leaving[at], sizes[at] = spare[i, 0], spare[i, 1], spare[i, 2]
 
         nodes[node] = feature, threshold, missing_as, node_count
-        stack.append((node_count + 1, np.int64(left), end))
-        stack.append((node_count, start, np.int64(left)))
+        middle: Any = np.int64(left)  # numba's int() would leave it unsigned
+        stack.append((node_count + 1, middle, end))
+        stack.append((node_count, start, middle))
         node_count += 2
     return nodes[:node_count].copy(), fall_slots[:fall_count].copy(), falls[:fall_count].copy()
 
