@@ -141,3 +141,20 @@ def test_the_papers_whole_comparison_trains_and_scores(tmp_path):
         results.value("select details from churn_models where model_name = 'igms'")
     )
     assert len(details["validation_loss"]) == 7
+
+
+def test_a_run_with_nothing_to_learn_from_keeps_the_incumbent(tmp_path):
+    events = random_log(3, customers=600)
+    rows = [
+        (c, day(min(days) + 15), len(days) < 4)
+        for c, days in active_days(events).items()
+        if min(days) < 300
+    ]
+    labels, settings = table("customer_id as_of_date churned", *rows), {"models": ["logistic"]}
+    first = analyse(tmp_path, settings | {"as_of": str(day(350))}, events=events, labels=labels)
+    incumbent = first.rows(CHAMPION)
+    results = analyse(
+        tmp_path, settings, events=events, labels=labels.with_columns(churned=pl.lit(None, bool))
+    )
+    assert results.rows(CHAMPION) == incumbent
+    assert "earlier fits stay in use" in results.printed

@@ -157,3 +157,13 @@ def test_own_labels_predict_any_action_and_test_rows_teach_nothing(tmp_path):
     again = analyse(tmp_path / "b", events=events, labels=flipped)
     query = "from churn_predictions order by all"
     assert again.rows(query) == results.rows(query)
+
+
+def test_a_what_if_run_on_a_past_date_leaves_its_history_alone(tmp_path):
+    events, query = random_log(5), "from churn_score_history order by all"
+    for as_of in (300, 340):
+        results = analyse(tmp_path, {"models": [], "as_of": str(day(as_of))}, events=events)
+    before = results.rows(query)
+    analyse(tmp_path, {"models": [], "as_of": str(day(300)), "horizon_days": 7}, events=events)
+    assert results.value("select horizon_days from churn_summary") == 7
+    assert results.rows(query) == before

@@ -8,6 +8,8 @@ import pytest
 
 from support import analyse, day, demo, table
 
+from churnhouse_udfs.errors import ChurnhouseError
+
 
 def leaks(results):
     return {column for check, _, column in results.findings() if check == "leaking_column"}
@@ -135,3 +137,42 @@ def test_two_ids_are_one_person(tmp_path):
     assert results.findings()["shared_alias", "identities", "alias_id"] == 1
     assert results.findings()["alias_loop", "identities", "alias_id"] == 2
     assert set(results.frame("from churn_inactivity_pivot")["segment_value"]) == {"all", "York"}
+
+
+def test_columns_changed_on_notice_are_caught_and_terms_agreed_at_the_start_are_not(tmp_path):
+    rng = np.random.default_rng(0)
+    rows = []
+    for i in range(1500):
+        start, is_flexible = int(rng.integers(700)), rng.random() < 0.5
+        end = start + 30 * int(rng.geometric(0.1 if is_flexible else 0.05))
+        # Only some leavers are marked, and some are marked before they leave.
+        is_marked = end < 715 and rng.random() < 0.5
+        seats = 0 if is_marked else int(rng.integers(1, 40))
+        terms = "cancel_anytime" if is_flexible else "committed"
+        rows.append((f"c{i}", day(start), day(end), not is_marked, seats, terms, day(start + 14)))
+    columns = "customer_id started_at ended_at auto_renew seats terms trial_ends_at"
+    results = analyse(tmp_path, {"models": []}, subscriptions=table(columns, *rows))
+    assert leaks(results) == {"auto_renew", "seats"}
+
+
+def test_a_partial_last_day_is_not_as_of_and_a_partial_loss_is_named(tmp_path):
+    is_tracked = (pl.col("occurred_at") < day(370)) | pl.col("customer_id").str.contains("[12]$")
+    events = pl.concat(
+        [daily_log().filter(is_tracked), table("customer_id occurred_at", ("c1", day(400)))]
+    )
+    results = analyse(tmp_path, {"models": []}, events=events)
+    assert results.value("select as_of_date from churn_summary") == day(399)
+    assert "volume_drop" in results.printed
+
+
+def test_billing_that_is_out_of_step_with_as_of_is_named(tmp_path):
+    terms = table(
+        "customer_id started_at ended_at", *[(f"c{n}", day(n), day(n + 90)) for n in range(100)]
+    )
+    assert "as_of_behind" in analyse(tmp_path, {"models": []}, subscriptions=terms).printed
+    assert (
+        "stale_data"
+        in analyse(tmp_path, {"models": [], "as_of": str(day(400))}, subscriptions=terms).printed
+    )
+    with pytest.raises(ChurnhouseError, match="--column ended_at=end_date"):
+        analyse(tmp_path, subscriptions=terms.rename({"ended_at": "End Date"}))

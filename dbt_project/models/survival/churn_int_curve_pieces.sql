@@ -4,8 +4,7 @@
 {% set run = churnhouse.timeline() %}
 {% set fits = churnhouse.own('churn_int_current_fits') %}
 {% set forests = run_query('select model_id from ' ~ fits ~ ' where is_best_forest') if execute else [] %}
-{#- A label of the user's own says nothing of what follows its horizon. #}
-{% set forest = forests[0].model_id if forests and not run.has_labels %}
+{% set forest = forests[0].model_id if forests %}
 {% set horizons = ([0, 1] if run.has_lifetimes else [0, 0.5, 1]) + range(2, 13) | list + [15, 18, 24, 30, 36] %}
 {% set times = [] %}
 {% for steps in horizons %}{% do times.append(steps * run.horizon) %}{% endfor %}

@@ -1,5 +1,6 @@
 -- A row if the new generation's best model is clearly worse than the incumbent's, on labels that
--- neither has seen. The new one is judged by its last backtest, from before the final refit.
+-- neither has seen; or if this run could train fewer models than the incumbent's did.
+-- The new one is judged by its last backtest, from before the final refit.
 -- depends_on: {{ churnhouse.own('churn_int_training_plan') }}
 {{ churnhouse.internal() }}
 {% set run = churnhouse.timeline() %}
@@ -31,23 +32,57 @@ unseen as (
 
 incumbent as ({{ churnhouse.predictions('unseen', incumbents if best else []) }}),
 
-customers as (
+paired as (
     select
-        sum(challenger.weight) as weight,
-        sum(challenger.weight * case
-            when challenger.churned then ln(incumbent.probability / challenger.probability)
-            else ln((1 - incumbent.probability) / (1 - challenger.probability))
-        end) as extra_loss
+        challenger.customer_id,
+        challenger.churned,
+        challenger.weight,
+        challenger.probability as new_probability,
+        incumbent.probability as old_probability
     from challenger
     inner join incumbent
         on challenger.customer_id = incumbent.customer_id and challenger.snapshot_day = incumbent.snapshot_day
     where incumbent.model_id = '{{ best.model_id if best }}'
-    group by challenger.customer_id
+),
+
+-- A backtest ends earlier than the incumbent's training did, and the refit will catch up. So
+-- both are first moved to the rows' own base rate.
+odds as (
+    select
+        *,
+        {% for name in ['new_probability', 'old_probability'] %}
+            {{ name }} / (1 - {{ name }})
+            * sum(weight * (1 - {{ name }})) over () / sum(weight * {{ name }}) over () as {{ name }}_odds,
+        {% endfor %}
+        (sum(case when churned then weight else 0 end) over () + 0.5)
+        / (sum(case when churned then 0 else weight end) over () + 0.5) as base_odds
+    from paired
+),
+
+customers as (
+    select
+        {% for name in ['new', 'old'] %}
+            {% set odds = '(base_odds * ' ~ name ~ '_probability_odds)' %}
+            sum(weight * ln(1 + case when churned then 1 / {{ odds }} else {{ odds }} end)) as {{ name }}_loss,
+        {% endfor %}
+        customer_id
+    from odds
+    group by customer_id
 )
 
 select
-    'Its log loss was ' || round(sum(extra_loss) / sum(weight), 4)
-    || ' above that of {{ best.model_id if best }} on ' || count(*)
+    'Its log loss was ' || round(100 * (sum(new_loss) / sum(old_loss) - 1), 1)
+    || '% above that of {{ best.model_id if best }} on ' || count(*)
     || ' customers whose outcomes neither had seen. To use it anyway, set retrain.' as reason
 from customers
-having sum(extra_loss) > {{ churnhouse.z95() }} * sqrt(count(*) * var_samp(extra_loss))
+-- The 2% allows for the same handicap.
+having
+    sum(new_loss - old_loss) > greatest(
+        0.02 * sum(old_loss), {{ churnhouse.z95() }} * sqrt(count(*) * var_samp(new_loss - old_loss))
+    )
+
+union all
+
+select 'Too little data is left to train the other models, so the earlier fits stay in use.' as reason
+from {{ new_fits }}
+having count(*) < {{ incumbents | length }}

@@ -4,9 +4,13 @@
     unique_key='model_id', incremental_strategy='delete+insert'
 ) }}
 
+with challenge as (
+    select max(reason) as reason from {{ churnhouse.own('churn_int_challenge') }}
+)
+
 select
     {{ churnhouse.all_but('fits', 'status, reason') }},
     case when challenge.reason is null then 'trained' else 'rejected' end as status,
     coalesce(case when fits.is_best then challenge.reason end, fits.reason) as reason
 from {{ churnhouse.own('churn_int_new_fits') }} as fits
-left join {{ churnhouse.own('churn_int_challenge') }} as challenge on true
+cross join challenge

@@ -65,7 +65,9 @@ select
             curves.integrated_brier asc nulls last,
             trained.model_name asc
     ) = 1 as is_best,
-    {{ churnhouse.is_one_of('trained.model_name', churnhouse.survival_models()) }}
+    -- A label of the user's own says nothing of what follows its horizon, so there are no curves.
+    {{ churnhouse.timeline().has_labels == 0 }}
+    and {{ churnhouse.is_one_of('trained.model_name', churnhouse.survival_models()) }}
     and row_number() over (
         order by
             {{ churnhouse.is_one_of('trained.model_name', churnhouse.survival_models()) }} desc,

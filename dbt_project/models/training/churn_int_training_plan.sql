@@ -11,7 +11,7 @@
 {% set found = run_query('select * from ' ~ leaks ~ ' where is_left_out order by 1') if execute else [] %}
 {% set left_out = found | map(attribute='feature') | list %}
 {% set growing = found | selectattr('evidence') | map(attribute='feature') | list %}
-{% set layout = [wanted, left_out, run.has_amounts, run.has_dated_attributes] %}
+{% set layout = [wanted, left_out, run.horizon, run.has_amounts, run.has_dated_attributes] %}
 {% for name in ['customers', 'terms', 'lifetime_rows'] %}
     {% do layout.append(churnhouse.further_columns(churnhouse.own('churn_int_' ~ name))) %}
 {% endfor %}

@@ -62,7 +62,7 @@ def fits(task: Task) -> Iterator[Fit]:
             "leaf_size": final.leaf_size,
             "out_of_bag_error": round(final.out_of_bag_error, 6),
         }
-        lists = {"metrics": metrics}
+        lists = {} if task.plan.has_labels else {"metrics": metrics}  # labels have no durations
         if single := judged[-1].single:
             single_errors = errors
             lists["drivers"] = survival_report.drivers(
