@@ -3,6 +3,7 @@
 import re
 
 import duckdb
+
 from support import ROOT
 
 DOCS, MACROS = ROOT / "docs", ROOT / "dbt_project" / "macros"

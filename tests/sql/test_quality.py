@@ -6,9 +6,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from support import analyse, day, demo, table
-
 from churnhouse_udfs.errors import ChurnhouseError
+from support import analyse, day, demo, table
 
 
 def leaks(results):

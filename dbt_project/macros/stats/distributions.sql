@@ -72,3 +72,13 @@
         sqrt({{ mean }}) {{ '-' if side == 'low' else '+' }} {{ churnhouse.z95() }} * sqrt(({{ variance }}) / {{ mean }}) / 2, 0
     ), 2) else {{ mean }} end, 4)
 {%- endmacro %}
+
+
+{#- A total and its interval, from the columns NAME, NAME_variance, NAME_limit, and
+    shared_variance: the relative error that does not average out. -#}
+{% macro total_with_interval(name) -%}
+    {%- set variance = name ~ '_variance + shared_variance * power(' ~ name ~ ', 2)' -%}
+    round({{ name }}, 4) as {{ name }},
+    {{ churnhouse.total_bound(name, variance, 'low') }} as {{ name }}_low,
+    least({{ churnhouse.total_bound(name, variance, 'high') }}, round({{ name }}_limit, 4)) as {{ name }}_high
+{%- endmacro %}

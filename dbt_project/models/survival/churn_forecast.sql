@@ -86,12 +86,6 @@ select
     segment_name,
     segment_value,
     {{ churnhouse.date_of('start_day') }} as period_start,
-    {% for name in ['churners', 'revenue_lost'] %}
-        {% set variance = name ~ '_variance + shared_variance * power(' ~ name ~ ', 2)' %}
-        round({{ name }}, 4) as {{ name }},
-        {{ churnhouse.total_bound(name, variance, 'low') }} as {{ name }}_low,
-        least(
-            {{ churnhouse.total_bound(name, variance, 'high') }}, round({{ name }}_limit, 4)
-        ) as {{ name }}_high{{ ',' if not loop.last }}
-    {% endfor %}
+    {{ churnhouse.total_with_interval('churners') }},
+    {{ churnhouse.total_with_interval('revenue_lost') }}
 from totals

@@ -25,17 +25,23 @@ curves as {{ churnhouse.once() }} (
     where {{ true if forest else false }}
 ),
 
+unpacked as (
+    select
+        customer_id,
+        ahead,
+        curve['survival'] as survival,
+        curve['cluster'] as cluster
+    from curves
+),
+
 pieces as (
     select
-        curves.customer_id,
-        curves.ahead,
-        curves.curve.survival,
-        curves.curve.cluster,
+        unpacked.*,
         1 - scores.churn_probability as published,
-        greatest(least(curves.curve.survival[{{ horizons.index(1) + 1 }}], 1 - 1e-12), 1e-12) as own,
+        greatest(least(unpacked.survival[{{ horizons.index(1) + 1 }}], 1 - 1e-12), 1e-12) as own,
         {{ churnhouse.each_integer(1, horizons | length - 1) }} as piece
-    from curves
-    inner join {{ churnhouse.own('churn_int_champion_scores') }} as scores on curves.customer_id = scores.customer_id
+    from unpacked
+    inner join {{ churnhouse.own('churn_int_champion_scores') }} as scores on unpacked.customer_id = scores.customer_id
 )
 
 select

@@ -32,6 +32,7 @@ compared as (
         *,
         sum(churned) over alike - churned as other_churned,
         sum(exposure) over alike - exposure as other_exposure,
+        band != 'all' as is_stratum,
         count(*) over alike > 1 as has_others,
         coalesce(cast({{ churnhouse.setting('prior_rate') or 'null' }} as double), max(
             case when segment_name = 'all' and band = 'all' then greatest(churned, 0.5) / nullif(exposure, 0) end
@@ -52,7 +53,7 @@ strata as (
             other_churned,
             other_exposure
         from compared
-        where compared.band != 'all' and has_others
+        where is_stratum and has_others
         {{ 'union all' if not loop.last }}
     {% endfor %}
 ),
