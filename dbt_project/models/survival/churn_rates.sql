@@ -63,13 +63,7 @@ split_lifetimes as (
     where segment_name != 'all'
 ),
 
--- Leavers with no time at risk have no finite rate.
-exposed as (
-    select * from compared
-    where exposure > 0 or churned = 0
-),
-
-rates as ({{ churnhouse.rate_posterior('exposed', keys, 'prior_rate', prior_sd) }}),
+rates as ({{ churnhouse.rate_posterior('compared', keys, 'prior_rate', prior_sd) }}),
 
 ratios as ({{ churnhouse.ratio_posterior('strata', keys, prior_sd) }}),
 
