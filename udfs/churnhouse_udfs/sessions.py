@@ -53,7 +53,7 @@ def cuda_problem() -> str | None:
     try:
         with contextlib.redirect_stdout(None):  # it prints each library that it misses
             ort.preload_dlls()  # finds those that pip installed
-        probe = _open(_probe_graph(), on_cuda=True)
+        probe = _open(probe_graph(), on_cuda=True)
         if probe.get_providers()[0] != CUDA:
             return f"device is cuda, but the CUDA and cuDNN libraries did not load. {advice}"
         probe.run(None, {"x": np.ones((2, 2), np.float32)})
@@ -79,8 +79,8 @@ def _open(graph: bytes, on_cuda: bool) -> ort.InferenceSession:
     return ort.InferenceSession(graph, options, providers=providers, enable_fallback=False)
 
 
-def _probe_graph() -> bytes:
-    from onnx import parser  # slow to import, and needed only beside a GPU
+def probe_graph() -> bytes:
+    from onnx import parser  # slow to import, and rarely needed
 
     return parser.parse_model(
         '<ir_version: 9, opset_import: ["": 18]>'

@@ -1,18 +1,19 @@
-"""The `churnhouse` command."""
+"""The `churnhouse` command: its options, its help and its exit codes."""
 
 import argparse
 import io
 import os
 import sys
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
-import yaml
+import duckdb
 
+from churnhouse.app import commands
 from churnhouse.app.package import input_specs
 from churnhouse_udfs import __version__
-from churnhouse_udfs.errors import PREFIX, ChurnhouseError
+from churnhouse_udfs.errors import PREFIX, ChurnhouseError, Failure
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -23,33 +24,129 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     options = parser().parse_args(arguments)
     try:
-        return options.command(options)
+        options.command(options)
     except ChurnhouseError as error:
         print(error, file=sys.stderr)
-        return BAD_INPUT
-    except OSError as error:
+        return FAILED if isinstance(error, Failure) else BAD_INPUT
+    except BrokenPipeError:  # as with `| head`; Python would complain again while it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
+    except (OSError, duckdb.Error) as error:
         print(f"{PREFIX}{error}", file=sys.stderr)
         return FAILED
     except KeyboardInterrupt:
         return INTERRUPTED
+    return 0
 
 
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
-        prog="churnhouse", description="Churn analytics from an event log or a subscription table."
+        prog="churnhouse",
+        description="Churn analytics from an event log or a subscription table.",
+        epilog="Each command has its own --help. Exit codes: 0 done, 1 failed, 2 bad input.",
     )
     top.add_argument("--version", action="version", version=__version__)
-    commands = top.add_subparsers(required=True, metavar="COMMAND")
+    choices = top.add_subparsers(required=True, metavar="COMMAND")
 
-    run = commands.add_parser(
-        "run",
-        help="analyse files and publish the results",
-        description="Analyse files and publish the results. Running it again into the same "
-        "folder is the daily run: it keeps the fits and the score history.",
-        epilog="Files may be CSV, TSV, xlsx, JSON Lines or Parquet, gzipped or not, or a pattern "
-        "such as 'logs/*.csv'. Exit codes: 0 done, 1 failed, 2 bad input.",
+    def add(
+        command: Callable[[argparse.Namespace], None], purpose: str, more: str, *examples: str
+    ) -> argparse.ArgumentParser:
+        name = command.__name__
+        own = choices.add_parser(
+            name,
+            help=purpose,
+            description=f"{purpose[0].upper()}{purpose[1:]}.\n\n{textwrap.fill(more, 79)}",
+            epilog="\n".join(["examples:", *(f"  churnhouse {name} {text}" for text in examples)]),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        own.set_defaults(command=command)
+        return own
+
+    run = add(
+        commands.run,
+        "analyse files and publish the results",
+        "Running it again into the same folder is the daily run: it keeps the fits and the history. "
+        "Files may be CSV, TSV, xlsx, JSON Lines or Parquet, gzipped or not, or a pattern.",
+        "--events 'logs/*.csv' --set horizon_days=90 --out results",
+        '--subscriptions plans.xlsx --column customer_id="Account ID" --out results',
     )
-    run.set_defaults(command=_run)
+    _run_options(run)
+
+    init = add(
+        commands.init, "write a dbt project that uses Churnhouse", "It overwrites nothing.", "churn"
+    )
+    init.add_argument("folder", type=Path, nargs="?", default=Path(), help="default: this folder")
+
+    sql = add(
+        commands.sql,
+        "query the results, or open a SQL shell",
+        "It has the public tables, today's model inputs (churn_int_scored_inputs), and functions "
+        "such as churn_score(inputs). It is read-only, and a run can go on meanwhile.",
+        "--out results 'from churn_scores order by risk_rank limit 10'",
+        "--out results --format csv < question.sql > answer.csv",
+    )
+    sql.add_argument("query", nargs="?", help="default: standard input, or a shell on a terminal")
+    sql.add_argument(
+        "--format",
+        choices=["table", "csv", "json"],
+        default="table",
+        help="csv and json (a line for each row) show every row; default: table",
+    )
+
+    report = add(
+        commands.report,
+        "write the HTML report again",
+        "Every run writes report.html. This makes it from the published tables, without a run.",
+        "--out results --to churn-june.html",
+    )
+    report.add_argument("--to", type=Path, metavar="FILE", help="default: DIR/report.html")
+
+    publish = add(
+        commands.publish,
+        "copy the tables to PostgreSQL, or the contact list to a spreadsheet",
+        "PostgreSQL gets every table in one transaction, and views and grants on them survive. The "
+        "password is read from PGPASSWORD. A file gets today's contact list, without the holdout.",
+        "--out results --to postgresql://USER@HOST/DATABASE --schema churn",
+        "--out results --to contacts.xlsx",
+    )
+    publish.add_argument(
+        "--to", required=True, metavar="TARGET", help="a postgresql:// address, or a .csv or .xlsx file"
+    )
+    publish.add_argument("--schema", default="churn", help="in PostgreSQL; default: churn")
+
+    forget = add(
+        commands.forget,
+        "delete customers' data",
+        "It removes them from the history, the contact lists, the fits' held-out rows and the "
+        "published files, for good. First take them out of your inputs and run once, or the next "
+        "run brings them back.",
+        "--out results c1042 c2210",
+        "--database warehouse.duckdb c1042",
+    )
+    forget.add_argument("ids", nargs="+", metavar="CUSTOMER_ID", help="as churn_scores shows it")
+    forget.add_argument(
+        "--database", type=Path, metavar="FILE", help="in a dbt project, the path in profiles.yml"
+    )
+
+    add(
+        commands.doctor,
+        "check the install, the plugin and the GPU",
+        "In a dbt project it checks the profile too. It exits with 1 if a check fails.",
+        "",
+    )
+
+    for reader in (sql, report, publish, forget):
+        reader.add_argument(
+            "--out",
+            type=Path,
+            default=Path(),
+            metavar="DIR",
+            help="the folder of a run's results, or a dbt project; default: this folder",
+        )
+    return top
+
+
+def _run_options(run: argparse.ArgumentParser) -> None:
     for name, spec in input_specs().items():
         required = ", ".join(key for key, role in spec.items() if role.endswith("!"))
         run.add_argument(
@@ -70,60 +167,9 @@ def parser() -> argparse.ArgumentParser:
     run.add_argument("--encoding", help="for text that isn't UTF-8, UTF-16 or Windows-1252")
     run.add_argument("--engine", choices=["duckdb"], default="duckdb", help="what runs the SQL")
 
-    init = commands.add_parser(
-        "init", help="write a dbt project that uses Churnhouse", description="Overwrites nothing."
-    )
-    init.set_defaults(command=_init)
-    init.add_argument("folder", type=Path, nargs="?", default=Path(), help="default: this folder")
-    return top
-
 
 def _pair(text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if not equals or not name.strip():
         raise argparse.ArgumentTypeError(f"{text!r} must look like NAME=VALUE")
     return name.strip(), value
-
-
-def _setting(name: str, text: str) -> Any:
-    if name in input_specs() or name == "publish_dir":
-        flag = "out" if name == "publish_dir" else name
-        raise ChurnhouseError(f"{name} is not for --set. Use --{flag}.")
-    try:
-        # Scalars stay text: YAML would read the event type `no` as false, and 010 as 8.
-        return None if text in ("null", "~") else yaml.load(text, yaml.BaseLoader)
-    except yaml.YAMLError as error:
-        raise ChurnhouseError(f"The value of {name} is not valid YAML: {text}") from error
-
-
-def _run(options: argparse.Namespace) -> int:
-    from churnhouse.app.files.staging import Inputs
-    from churnhouse.app.runner import RunFailed, run
-
-    files = {name: given for name in input_specs() if (given := getattr(options, name))}
-    if not files.keys() & {"events", "subscriptions", "lifetimes"}:
-        raise ChurnhouseError("No input is named. Give --events, --subscriptions or --lifetimes.")
-    names = {name.removeprefix("churn_"): text for name, text in options.set}
-    settings = {name: _setting(name, text) for name, text in names.items()}
-    measures = settings.get("measures") or []
-    inputs = Inputs(
-        files,
-        columns=dict(options.column),
-        measures=[measures] if isinstance(measures, str) else list(map(str, measures)),
-        date_order=options.date_order,
-        decimal=options.decimal,
-        encoding=options.encoding,
-    )
-    try:
-        run(inputs, settings, options.out, lambda line: print(line, flush=True))
-    except RunFailed as error:
-        print(f"{PREFIX}{error}", file=sys.stderr)
-        return FAILED
-    return 0
-
-
-def _init(options: argparse.Namespace) -> int:
-    from churnhouse.app.scaffold import init
-
-    print(init(options.folder))
-    return 0

@@ -1,49 +1,123 @@
-"""Copies the public tables to the files that BI tools open.
+"""Copies the public tables to the files that people and BI tools open.
 
 They are separate from the build database because DuckDB's lock works both ways: an open client
 would fail the run. Everything is written aside first, then renamed into place.
 """
 
+import contextlib
+import shutil
 import tempfile
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
+from churnhouse.app import atomic
+from churnhouse.app.catalog import public_tables
+from churnhouse.app.report import write_report
+from churnhouse.app.results import ASIDE, PARQUET, REPORT, SCORING_FILE, SERVING_FILE, remove_leftovers
 from churnhouse.app.summary import summarise
 from churnhouse.fitting.progress import say
 from churnhouse_udfs.sql import literal, quoted
 
-SERVING_FILE = "churn.duckdb"
+_MARK = "churnhouse"
+"""A key in the footer of our Parquet files. No file without it is ever removed."""
 
 
-def publish(
+def publish_run(
     session: DuckDBPyConnection, settings: DuckDBPyRelation, tables: DuckDBPyRelation
 ) -> pa.Table:
+    """What the last dbt model does. `tables` is churn_int_public_tables."""
     folder = Path(settings.select("publish_dir").fetchall()[0][0]).resolve()
-    relations = dict(tables.fetchall())
-    (folder / "parquet").mkdir(parents=True, exist_ok=True)
     # A transaction can write to one database only, and dbt has begun one on `session`.
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".publishing-") as aside:
-        with session.cursor() as cursor:
-            written = _write(cursor, relations, Path(aside))
-            summary = summarise(cursor, relations, folder / SERVING_FILE)
-        for path in written:
-            path.replace(folder / path.relative_to(aside))
+    with session.cursor() as cursor:
+        summary = publish(cursor, dict(tables.fetchall()), folder)
     say(summary)
     return pa.table({"folder": [str(folder)], "summary": [summary]})
 
 
-def _write(cursor: DuckDBPyConnection, relations: dict[str, str], folder: Path) -> list[Path]:
-    (folder / "parquet").mkdir()
-    files = [folder / "parquet" / f"{name}.parquet" for name in relations]
+def publish(cursor: DuckDBPyConnection, relations: Mapping[str, str], folder: Path) -> str:
+    """Replaces the files in `folder`, and returns the summary.
+
+    `relations` gives each table's source. Those that aren't public go to the scoring file.
+    """
+    public = {name: source for name, source in relations.items() if name in public_tables()}
+    internal = {name: source for name, source in relations.items() if name not in public}
+    folder.mkdir(parents=True, exist_ok=True)
+    remove_leftovers(folder)
+    with tempfile.TemporaryDirectory(dir=folder, prefix=ASIDE) as name:
+        aside = Path(name)
+        with _new_database(cursor, aside / SCORING_FILE):
+            _copy(cursor, internal)
+        with _new_database(cursor, aside / SERVING_FILE):
+            _copy(cursor, public)
+            write_report(cursor, aside / REPORT)
+            summary = summarise(cursor, folder)
+        (aside / PARQUET).mkdir()
+        for table, source in public.items():
+            file = literal(aside / PARQUET / f"{table}.parquet")
+            cursor.execute(f"copy (from {source}) to {file} (kv_metadata {{{_MARK}: 'table'}})")
+        _move_in(aside, folder)
+    return summary
+
+
+@contextlib.contextmanager
+def _new_database(cursor: DuckDBPyConnection, path: Path) -> Iterator[None]:
+    """Within the block, bare names belong to a new file."""
+    ((home,),) = cursor.execute("select current_database()").fetchall()
     # DuckDB 1.x clients cannot open the newer default format.
-    serving = literal(folder / SERVING_FILE)
-    cursor.execute(f"attach {serving} as churn_serving (storage_version 'v1.0.0')")
+    cursor.execute(f"attach {literal(path)} as churn_draft (storage_version 'v1.0.0')")
     try:
-        for (name, relation), file in zip(relations.items(), files, strict=True):
-            cursor.execute(f"create table churn_serving.main.{quoted(name)} as from {relation}")
-            cursor.execute(f"copy (from {relation}) to {literal(file)} (format parquet)")
+        cursor.execute("use churn_draft")
+        yield
+        # Detaching would swallow an error here, and leave the rows in a log that isn't published.
+        cursor.execute("checkpoint churn_draft")
     finally:
-        cursor.execute("detach churn_serving")
-    return [*files, folder / SERVING_FILE]
+        cursor.execute(f"use {quoted(home)}; detach churn_draft")
+
+
+def _copy(cursor: DuckDBPyConnection, relations: Mapping[str, str]) -> None:
+    statements = []
+    for name, source in relations.items():
+        statements.append(f"create table {quoted(name)} as from {source}")
+        if table := public_tables().get(name):
+            columns = cursor.sql(f"from {source}").columns
+            statements += table.comments(quoted(name), columns)
+    cursor.execute(";".join(statements))
+
+
+def _move_in(aside: Path, folder: Path) -> None:
+    for path in aside.rglob("*"):
+        atomic.flush(path)
+    for name in (SCORING_FILE, SERVING_FILE):
+        # A client that wrote to the old file left this, and DuckDB would replay it on the new one.
+        (folder / f"{name}.wal").unlink(missing_ok=True)
+        atomic.replace(aside / name, folder / name)
+    _move_parquet(aside / PARQUET, folder / PARQUET)
+    atomic.replace(aside / REPORT, folder / REPORT)
+    atomic.flush(folder)
+
+
+def _move_parquet(draft: Path, target: Path) -> None:
+    """The whole folder at once; or file by file, if it is shared or the system can't swap."""
+    target.mkdir(exist_ok=True)
+    present = set(target.iterdir())
+    ours = set(filter(_is_ours, present))
+    shutil.copymode(target, draft)
+    if ours == present and not target.is_symlink() and atomic.exchange(draft, target):
+        return
+    for path in list(draft.iterdir()):
+        atomic.replace(path, target / path.name)
+        ours.discard(target / path.name)
+    for stale in ours:
+        stale.unlink()
+    atomic.flush(target)
+
+
+def _is_ours(path: Path) -> bool:
+    try:
+        return _MARK.encode() in (pq.read_metadata(path).metadata or {})
+    except (OSError, pa.ArrowInvalid):
+        return False

@@ -4,17 +4,18 @@ import contextlib
 import json
 import re
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-import duckdb
 import yaml
 
-from churnhouse.app.files.staging import Inputs, stage
+from churnhouse.app.build import build_database, locked
+from churnhouse.app.files.staging import SCHEMA, Inputs, stage
 from churnhouse.app.package import PARTS, package_dir
+from churnhouse.app.results import remove_leftovers
 from churnhouse.app.scaffold import TEMPLATES
-from churnhouse_udfs.errors import PREFIX, ChurnhouseError
+from churnhouse_udfs.errors import PREFIX, ChurnhouseError, Failure
 
 _PROJECT = {
     "name": "churnhouse_run",
@@ -24,16 +25,18 @@ _PROJECT = {
 }
 
 
-class RunFailed(Exception):
-    """The run failed for a reason other than its input."""
-
-
 def run(
     inputs: Inputs, settings: Mapping[str, Any], out: Path, show: Callable[[str], None] = print
 ) -> None:
-    build = out.resolve() / "build"
+    path = build_database(out)
+    build = path.parent
     build.mkdir(parents=True, exist_ok=True)
-    with _locked_database(build) as database:
+    with locked(path, out) as database:
+        # First, since a killed run's leftovers may be what fills the disk.
+        remove_leftovers(out)
+        for leftover in (build / "inputs", f"{path}.tmp"):
+            shutil.rmtree(leftover, ignore_errors=True)
+        database.execute(f"drop schema if exists {SCHEMA} cascade")
         relations = stage(inputs, database, build / "inputs")
         _write_project(build)
         values = {name: _as_text(value) for name, value in settings.items()}
@@ -42,24 +45,6 @@ def run(
         }
         with contextlib.chdir(build):
             _dbt_run(variables, build, show)
-
-
-@contextlib.contextmanager
-def _locked_database(build: Path) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Holding it keeps a second run out. dbt shares it, so the options must be the profile's."""
-    profile = yaml.safe_load((TEMPLATES / "profiles.yml").read_bytes())
-    target = profile["churnhouse"]["outputs"]["local"]
-    try:
-        database = duckdb.connect(build / target["path"], config=target["config_options"])
-    except duckdb.IOException as error:
-        if "lock" not in str(error):
-            raise
-        raise RunFailed(
-            f"{build / target['path']} is in use, by another run or by a SQL client. Clients "
-            f"should open {build.parent / 'churn.duckdb'} instead."
-        ) from error
-    with database:
-        yield database
 
 
 def _write_project(build: Path) -> None:
@@ -75,7 +60,9 @@ def _write_project(build: Path) -> None:
 
 def _as_text(value: Any) -> Any:
     """dbt renders a var that is a string, so braces must be quoted to stay text."""
-    return "{{ " + json.dumps(value) + " }}" if isinstance(value, str) and "{" in value else value
+    if isinstance(value, str) and "{" in value:
+        return "{{ " + json.dumps(value, ensure_ascii=False) + " }}"
+    return value
 
 
 def _dbt_run(variables: Mapping[str, Any], build: Path, show: Callable[[str], None]) -> None:
@@ -91,7 +78,7 @@ def _dbt_run(variables: Mapping[str, Any], build: Path, show: Callable[[str], No
         [
             *("run", "--project-dir", ".", "--profiles-dir", ".", "--target", "local"),
             *("--log-level", "none", "--no-write-json"),
-            *("--vars", json.dumps(variables, ensure_ascii=False)),
+            *("--vars", yaml.safe_dump(variables)),
         ]
     )
     DuckDBConnectionManager.close_all_connections()  # dbt would keep the lock until exit
@@ -102,4 +89,6 @@ def _dbt_run(variables: Mapping[str, Any], build: Path, show: Callable[[str], No
     # dbt wraps our message in its own, indents it, and adds the chain of macros.
     if ours := re.search(f"{PREFIX}(.*?)(?=\n\\s*> in macro|\n\\s*At:|$)", errors[0], re.S):
         raise ChurnhouseError(ours[1].strip())
-    raise RunFailed(f"{errors[0]}\nThe full log is {build / 'logs' / 'dbt.log'}.")
+    if any("No space left" in error for error in errors):
+        raise Failure(f"The disk that holds {build.parent} is full. Free some space and run again.")
+    raise Failure(f"{errors[0]}\nThe full log is {build / 'logs' / 'dbt.log'}.")

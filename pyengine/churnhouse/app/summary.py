@@ -5,13 +5,15 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from churnhouse.app.results import PARQUET, REPORT, SERVING_FILE
+
 MOST_WARNINGS = 6
 _NOTES = {"skipped": "Not trained", "rejected": "Not promoted", "trained": "Take care"}
 
 
-def summarise(cursor: DuckDBPyConnection, relations: dict[str, str], serving: Path) -> str:
+def summarise(cursor: DuckDBPyConnection, folder: Path) -> str:
     def rows(table: str, clause: str = "") -> list[dict[str, Any]]:
-        return cursor.sql(f"from {relations[table]} {clause}").to_arrow_table().to_pylist()
+        return cursor.sql(f"from {table} {clause}").to_arrow_table().to_pylist()
 
     (run,) = rows("churn_summary")
     is_timeless = run["churn_defined_by"] == "lifetimes"
@@ -34,7 +36,8 @@ def summarise(cursor: DuckDBPyConnection, relations: dict[str, str], serving: Pa
         lines.append(("Data warning", f"{what} ({warning['row_count']:,}): {warning['example']}"))
     if warnings:
         lines.append(("", f"churn_data_quality says what was done ({len(warnings)} in all)"))
-    lines += [("Tables", str(serving)), ("Parquet", str(serving.parent / "parquet"))]
+    files = {"Report": REPORT, "Tables": SERVING_FILE, "Parquet": PARQUET}
+    lines += [(label, str(folder / name)) for label, name in files.items()]
 
     if run["is_simulated"]:
         title += ", for a SIMULATED business"

@@ -1,0 +1,39 @@
+"""The build database, which holds the fits and the history. One process has it at a time."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import yaml
+
+from churnhouse.app.results import BUILD, SERVING_FILE
+from churnhouse.app.scaffold import TEMPLATES
+from churnhouse_udfs.errors import Failure, in_use, is_locked
+
+
+def _target() -> dict[str, Any]:
+    profile = yaml.safe_load((TEMPLATES / "profiles.yml").read_bytes())
+    return profile["churnhouse"]["outputs"]["local"]
+
+
+def build_database(out: Path) -> Path:
+    """Where `churnhouse run` keeps it."""
+    return out.resolve() / BUILD / _target()["path"]
+
+
+@contextlib.contextmanager
+def locked(path: Path, out: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Holding it keeps a second run out. dbt shares it, so the options must be the profile's."""
+    try:
+        database = duckdb.connect(path, config=_target()["config_options"])
+    except duckdb.Error as error:
+        if is_locked(error):
+            raise Failure(in_use(path, out.resolve() / SERVING_FILE, error)) from error
+        raise Failure(
+            f"{path} cannot be opened. If it is damaged, restore it from a backup; or move it away "
+            f"to start again, without the fits and the history. {error}"
+        ) from error
+    with database:
+        yield database
