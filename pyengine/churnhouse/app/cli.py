@@ -110,7 +110,10 @@ def parser() -> argparse.ArgumentParser:
         "--out results --to contacts.xlsx",
     )
     publish.add_argument(
-        "--to", required=True, metavar="TARGET", help="a postgresql:// address, or a .csv or .xlsx file"
+        "--to",
+        required=True,
+        metavar="TARGET",
+        help="a postgresql:// address, or a .csv or .xlsx file",
     )
     publish.add_argument("--schema", default="churn", help="in PostgreSQL; default: churn")
 

@@ -101,7 +101,9 @@ def publish(options: argparse.Namespace) -> None:
 
     is_server = options.to.startswith(postgres.SCHEMES)
     # The value is not repeated: a mistyped address may hold a password.
-    if not is_server and ("://" in options.to or not options.to.lower().endswith(contacts.SUFFIXES)):
+    if not is_server and (
+        "://" in options.to or not options.to.lower().endswith(contacts.SUFFIXES)
+    ):
         raise ChurnhouseError("--to must begin with postgresql://, or be a .csv or .xlsx file.")
     with results.opened(results.find(options.out)) as database:
         if is_server:

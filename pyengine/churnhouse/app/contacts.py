@@ -45,7 +45,9 @@ def _write_csv(contacts: pl.DataFrame, path: Path) -> None:
 
 def _write_xlsx(contacts: pl.DataFrame, path: Path) -> None:
     if len(contacts) > _SHEET_ROWS:
-        raise ChurnhouseError(f"{len(contacts):,} contacts don't fit in a sheet. Export a .csv file.")
+        raise ChurnhouseError(
+            f"{len(contacts):,} contacts don't fit in a sheet. Export a .csv file."
+        )
     options = {"default_date_format": "yyyy-mm-dd", "nan_inf_to_errors": True, "in_memory": True}
     with xlsxwriter.Workbook(path, options) as book:
         sheet = book.add_worksheet("contacts")

@@ -80,7 +80,8 @@ def _gpu() -> str:
     from churnhouse_udfs.sessions import cuda_problem
 
     if problem := cuda_problem():
-        return f"not used; scoring runs on the CPU. To ask for it would give: {problem}"
+        cause = problem.removeprefix("device is cuda, but ").partition(". Set device")[0]
+        return f"not used, since {cause}; scoring runs on the CPU (see docs/gpu.md)"
     return "a graph ran on CUDA, so scoring will use it"
 
 
@@ -98,5 +99,7 @@ def _profile(project: Path) -> str:
         if path.is_file() and PLUGIN in path.read_text(encoding="utf-8"):
             return f"{path} lists the plugin"
         if path.is_file():
-            raise ChurnhouseError(f"{path} needs this in its target: plugins: [{{module: {PLUGIN}}}]")
+            raise ChurnhouseError(
+                f"{path} needs this in its target: plugins: [{{module: {PLUGIN}}}]"
+            )
     raise ChurnhouseError("There is no profiles.yml. `churnhouse init FOLDER` writes an example.")

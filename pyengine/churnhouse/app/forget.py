@@ -44,7 +44,9 @@ def forget(ids: Sequence[str], out: Path, host_database: Path | None) -> str:
 def _delete(database: DuckDBPyConnection, ids: str) -> int:
     columns = database.execute(_COLUMNS, {"public": list(public_tables())}).fetchall()
     if not columns:
-        raise ChurnhouseError("That database has no Churnhouse tables. Give the one that dbt builds.")
+        raise ChurnhouseError(
+            "That database has no Churnhouse tables. Give the one that dbt builds."
+        )
     rows = 0
     database.begin()
     for *parts, column in columns:

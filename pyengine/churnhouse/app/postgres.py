@@ -7,7 +7,6 @@ and grants: TRUNCATE would do the first wrong, and replacing a table the second.
 import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
-from urllib.parse import unquote
 
 from duckdb import DuckDBPyConnection
 
@@ -32,7 +31,8 @@ Columns = Mapping[str, str]
 
 
 def publish_to_postgres(database: DuckDBPyConnection, url: str, schema: str) -> str:
-    if re.search(r"^[^/]*//[^/]*:.*@|[?&]password=", unquote(url.replace("%40", ""))):
+    # Loose on purpose: libpq repeats an address that it cannot parse.
+    if re.search(r"//[^@]*:[^@]*@|[?&]password=", url):
         raise ChurnhouseError(
             "The address holds a password, which other users and logs could see. Leave it out, "
             "and put it in the environment variable PGPASSWORD."
@@ -61,7 +61,9 @@ def publish_to_postgres(database: DuckDBPyConnection, url: str, schema: str) -> 
             server.commit()
     except dbapi.Error as error:
         hint = " The password is read from PGPASSWORD." if "password" in str(error) else ""
-        raise Failure(f"Publishing failed, and PostgreSQL keeps the rows that it had.{hint} {error}") from error
+        raise Failure(
+            f"Publishing failed, and PostgreSQL keeps the rows that it had.{hint} {error}"
+        ) from error
     return f"Published {len(tables)} tables ({rows:,} rows) to the schema {schema}."
 
 
@@ -138,7 +140,9 @@ def _fill(
         rows = cursor.adbc_ingest(name, batches, mode="append", db_schema_name=schema)
     if is_new:  # an index is built faster after its rows
         key = ", ".join(map(quoted, table.key))
-        cursor.execute(f"alter table {relation} add constraint {_key_name(name)} primary key ({key})")
+        cursor.execute(
+            f"alter table {relation} add constraint {_key_name(name)} primary key ({key})"
+        )
     for comment in table.comments(relation, columns):
         cursor.execute(comment)
     return rows

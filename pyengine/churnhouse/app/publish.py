@@ -17,7 +17,14 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from churnhouse.app import atomic
 from churnhouse.app.catalog import public_tables
 from churnhouse.app.report import write_report
-from churnhouse.app.results import ASIDE, PARQUET, REPORT, SCORING_FILE, SERVING_FILE, remove_leftovers
+from churnhouse.app.results import (
+    ASIDE,
+    PARQUET,
+    REPORT,
+    SCORING_FILE,
+    SERVING_FILE,
+    remove_leftovers,
+)
 from churnhouse.app.summary import summarise
 from churnhouse.fitting.progress import say
 from churnhouse_udfs.sql import literal, quoted

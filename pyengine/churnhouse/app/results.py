@@ -49,7 +49,9 @@ def opened(folder: Path, *, scoring: bool = False) -> Iterator[duckdb.DuckDBPyCo
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
         for name, file in files.items():
             try:
-                database.execute(f"attach {literal((folder / file).resolve())} as {name} (read_only)")
+                database.execute(
+                    f"attach {literal((folder / file).resolve())} as {name} (read_only)"
+                )
             except duckdb.Error as error:
                 advice = (
                     "A client has opened it for writing. Close it, or make its connection read-only."
@@ -65,5 +67,3 @@ def remove_leftovers(folder: Path) -> None:
     """What a killed run was writing."""
     for path in folder.glob(f"{ASIDE}*"):
         shutil.rmtree(path, ignore_errors=True)
-
-

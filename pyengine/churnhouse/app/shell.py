@@ -18,6 +18,8 @@ from churnhouse_udfs.sql import literal, quoted
 
 MOST_ROWS = 100
 """A table on the console is cut to this. CSV and JSON never are."""
+_SILENT = ("CREATE", "DROP", "ALTER", "INSERT", "UPDATE", "DELETE", "COPY", "SET", "ATTACH")
+"""These answer with a count or a word, which doesn't belong in a CSV file."""
 _GREETING = "End a statement with ;  `show tables;` lists the tables. Ctrl-D or .quit leaves."
 
 
@@ -50,7 +52,9 @@ def answer(database: duckdb.DuckDBPyConnection, query: str, style: str) -> None:
     """Runs the statements in `query`, and prints the rows of each."""
     try:
         for statement in database.extract_statements(query):
-            if (rows := database.sql(statement.query)) is not None:
+            if statement.type.name in _SILENT:
+                database.execute(statement)
+            elif (rows := database.sql(statement)) is not None:
                 _show(rows, style)
     except duckdb.Error as error:
         # DuckDB wraps an error from one of our functions, and adds the Python stack.
@@ -61,7 +65,7 @@ def _show(rows: duckdb.DuckDBPyRelation, style: str) -> None:
     if style == "table":
         rows.show(max_rows=MOST_ROWS, max_width=shutil.get_terminal_size((200, 0)).columns)
     elif style == "json":
-        for batch in rows.query("answer", "select to_json(answer) from answer").to_arrow_reader():
+        for batch in rows.set_alias("_row").select("to_json(_row)").to_arrow_reader():
             sys.stdout.writelines(f"{line}\n" for line in batch[0].to_pylist())
     else:
         header = pl.DataFrame([rows.columns], orient="row")
