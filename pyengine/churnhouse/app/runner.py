@@ -77,7 +77,7 @@ def _dbt_run(variables: Mapping[str, Any], build: Path, show: Callable[[str], No
     result = dbtRunner(callbacks=[relay]).invoke(
         [
             *("run", "--project-dir", ".", "--profiles-dir", ".", "--target", "local"),
-            *("--log-level", "none", "--no-write-json"),
+            *("--log-level", "none", "--log-level-file", "info", "--no-write-json"),
             *("--vars", yaml.safe_dump(variables)),
         ]
     )
@@ -91,4 +91,4 @@ def _dbt_run(variables: Mapping[str, Any], build: Path, show: Callable[[str], No
         raise ChurnhouseError(ours[1].strip())
     if any("No space left" in error for error in errors):
         raise Failure(f"The disk that holds {build.parent} is full. Free some space and run again.")
-    raise Failure(f"{errors[0]}\nThe full log is {build / 'logs' / 'dbt.log'}.")
+    raise Failure(f"{errors[0]}\nThe log is {build / 'logs' / 'dbt.log'}.")
