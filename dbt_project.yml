@@ -13,6 +13,7 @@ vars:
   churn_events: "{{ ref('demo_events') }}"
   churn_customers: "{{ ref('demo_customers') }}"
   churn_subscriptions: "{{ ref('demo_subscriptions') if target.name != 'activity' }}"
+  churn_campaigns: "{{ ref('demo_campaigns') }}"
   churn_segments: [channel, value_tier]
   churn_simulated: true
 

@@ -22,7 +22,9 @@
                else 'a name such as Europe/Berlin') ~ '?') }}
     {% endif %}
 
-    {% set wanted = churnhouse.wanted_models(churnhouse.input_relation('lifetimes')) %}
+    {% set wanted = churnhouse.wanted_models({
+        'has_lifetimes': churnhouse.input_relation('lifetimes'), 'has_events': churnhouse.input_relation('events')
+    }) %}
     {% set champion = churnhouse.setting('champion') %}
     {% if 'blend' in wanted and wanted | select('in', churnhouse.blended_models()) | list | length < 2 %}
         {{ churnhouse.fail('blend needs at least two of ' ~ churnhouse.blended_models() | join(', ') ~ ' in models.') }}
@@ -40,9 +42,10 @@
 
 
 {% macro check_inputs(given) %}
-    {% if 'lifetimes' in given and given | length > 1 %}
+    {% set others = given | reject('in', ['lifetimes', 'do_not_contact']) | list %}
+    {% if 'lifetimes' in given and others %}
         {{ churnhouse.fail('lifetimes has no dates, so it cannot be combined with '
-            ~ given | reject('eq', 'lifetimes') | join(' or ') ~ '. Give lifetimes alone, with the attributes as '
+            ~ others | join(' or ') ~ '. Give lifetimes alone, with the attributes as '
             ~ 'its further columns; or leave it out, and lifetimes are worked out from the others.') }}
     {% elif not given | select('in', ['events', 'subscriptions', 'lifetimes']) | list %}
         {{ churnhouse.fail('No input is named. In dbt_project.yml, set churn_events, '

@@ -1,7 +1,7 @@
 {#- Every model, and the family (a Python model in models/training) that trains it. -#}
 {% macro model_families() %}
     {{ return({
-        'recency': 'recency', 'logistic': 'logistic', 'xgboost': 'xgboost', 'bla': 'bla',
+        'recency': 'recency', 'logistic': 'logistic', 'xgboost': 'xgboost', 'bla': 'bla', 'cnn': 'cnn',
         'forest': 'forest', 'hybrid_forest': 'forest', 'blend': 'blend',
         'dnn': 'comparison', 'random_forest': 'comparison', 'naive_bayes': 'comparison',
         'svm': 'comparison', 'deep_cnn': 'comparison', 'lstm': 'comparison', 'igms': 'comparison',
@@ -18,25 +18,36 @@
 
 
 {#- The models that this run should have a fit of. -#}
-{% macro wanted_models(has_lifetimes) %}
-    {% set named = churnhouse.setting('models') %}
-    {% set suited = named | select('in', churnhouse.survival_models()) if has_lifetimes else ['recency'] + named %}
+{% macro wanted_models(run) %}
+    {% set named = churnhouse.setting('models') | reject('in', [] if run.has_events else ['cnn']) | list %}
+    {% set suited = named | select('in', churnhouse.survival_models()) if run.has_lifetimes else ['recency'] + named %}
     {{ return(suited | unique | sort) }}
 {% endmacro %}
 
 
 {% macro has_sequence_model(run) %}
-    {% for name in churnhouse.wanted_models(run.has_lifetimes) %}
+    {% for name in churnhouse.wanted_models(run) %}
         {% if churnhouse.model_families()[name] in ['bla', 'comparison'] %}{{ return(true) }}{% endif %}
     {% endfor %}
     {{ return(false) }}
 {% endmacro %}
 
 
+{#- The id of today's fit for which `condition` holds, or an empty string. -#}
+{% macro current_fit(condition) %}
+    {% set fits = churnhouse.own('churn_int_current_fits') %}
+    {% set found = run_query('select model_id from ' ~ fits ~ ' where ' ~ condition) if execute else [] %}
+    {{ return(found[0].model_id if found else '') }}
+{% endmacro %}
+
+
+{% macro device() %}{{ return(churnhouse.text(churnhouse.setting('device'))) }}{% endmacro %}
+
+
 {#- Scores each row of `inputs` (shaped like churn_int_model_inputs) with each of `fits`, which
     have a model_name and a model_id. The blend reads the others' scores. -#}
 {% macro predictions(inputs, fits) %}
-    {% set device = churnhouse.text(churnhouse.setting('device')) %}
+    {% set device = churnhouse.device() %}
     with members as {{ churnhouse.once() }} (
         select
             {% for fit in fits if fit.model_name != 'blend' -%}
@@ -104,12 +115,6 @@
         {% do features.extend(derived.get(column, [column])) %}
     {% endfor %}
     {{ return(features) }}
-{% endmacro %}
-
-
-{#- churn_int_fits, if it exists yet. It lies downstream, so ref() would make a cycle. -#}
-{% macro stored_fits() %}
-    {{ return(adapter.get_relation(this.database, this.schema, 'churn_int_fits') if execute else none) }}
 {% endmacro %}
 
 

@@ -14,6 +14,10 @@
     "lifetimes": {"customer_id": "id", "duration": "measure!", "churned": "flag!", "entry": "measure"},
     "customers": {"customer_id": "id!", "valid_from": "day", "signed_up_at": "day"},
     "labels": {"customer_id": "id!", "as_of_date": "day!", "churned": "flag!", "split": "text"},
+    "campaigns": {
+        "campaign_id": "id!", "customer_id": "id!", "assigned_at": "day!", "arm": "text!", "cost": "number"
+    },
+    "do_not_contact": {"customer_id": "id!"},
     "identities": {"alias_id": "id!", "customer_id": "id!"}
 }
 {% endmacro %}

@@ -17,7 +17,7 @@
         'curve_limit': {'kind': 'integer', 'default': none, 'range': [1, 3650]},
         'curve_average': {'kind': 'text', 'default': 'pooled', 'choices': ['pooled', 'mean']},
         'models': {'kind': 'list', 'choices': churnhouse.model_families() | list,
-                   'default': ['bla', 'xgboost', 'logistic', 'forest', 'hybrid_forest', 'blend']},
+                   'default': ['bla', 'xgboost', 'logistic', 'cnn', 'forest', 'hybrid_forest', 'blend']},
         'champion': {'kind': 'text', 'default': none},
         'observed_from': {'kind': 'date', 'default': none},
         'prior_rate': {'kind': 'number', 'default': none, 'range': [0.000000001, 1000]},
@@ -27,6 +27,13 @@
         'retrain_days': {'kind': 'integer', 'default': 30, 'range': [1, 36500]},
         'retrain': {'kind': 'flag', 'default': false},
         'device': {'kind': 'text', 'default': 'auto', 'choices': ['auto', 'cpu', 'cuda']},
+        'contact_capacity': {'kind': 'integer', 'default': 100, 'range': [0, 1000000000]},
+        'holdout_share': {'kind': 'number', 'default': 0.1, 'range': [0, 0.9]},
+        'save_rate': {'kind': 'number', 'default': 0.1, 'range': [0.001, 1]},
+        'saved_horizons': {'kind': 'number', 'default': 1, 'range': [0.01, 1000]},
+        'contact_cost': {'kind': 'number', 'default': 0, 'range': [0, 1000000000]},
+        'cooldown_days': {'kind': 'integer', 'default': none, 'range': [0, 3650]},
+        'mark_sent': {'kind': 'list', 'default': [], 'holds_dates': true},
         'publish_dir': {'kind': 'text', 'default': 'churn_results/' ~ target.name},
         'simulated': {'kind': 'flag', 'default': false},
     }) }}
@@ -41,6 +48,8 @@
         {{ return(churnhouse.checked_setting(name, given, spec)) }}
     {% elif name == 'history_days' %}
         {{ return(6 * churnhouse.setting('horizon_days')) }}
+    {% elif name == 'cooldown_days' %}
+        {{ return(churnhouse.setting('horizon_days')) }}
     {% endif %}
     {{ return(spec.default) }}
 {% endmacro %}
@@ -96,6 +105,11 @@
     {% for value in values if spec.choices and value not in spec.choices %}
         {{ churnhouse.fail(name ~ ' cannot be ' ~ value ~ '. ' ~ churnhouse.suggest(value, spec.choices)) }}
     {% endfor %}
+    {% if spec.holds_dates %}
+        {% set days = [] %}
+        {% for value in values %}{% do days.append(churnhouse.checked_setting(name, value, {'kind': 'date'})) %}{% endfor %}
+        {{ return(days) }}
+    {% endif %}
     {{ return(values if spec.kind == 'list' else text) }}
 {% endmacro %}
 

@@ -16,6 +16,13 @@
 {% endmacro %}
 
 
+{#- An internal table as the last run left it, or none. For lasting state that lies downstream,
+    where ref() would make a cycle. -#}
+{% macro stored(name) %}
+    {{ return(adapter.get_relation(this.database, this.schema, name) if execute else none) }}
+{% endmacro %}
+
+
 {#- The row of churn_int_timeline as a dict, so that models can branch on the kind of business
     and filter on constants. While dbt parses, every value is 0: a model must name the models it
     reads outside any branch. -#}
@@ -36,11 +43,12 @@
 {#- What is published to the serving file. -#}
 {% macro public_tables() %}
     {{ return([
-        'churn_activity', 'churn_calibration', 'churn_clusters', 'churn_cohorts',
-        'churn_customer_survival', 'churn_data_quality', 'churn_drift', 'churn_drivers',
-        'churn_forecast', 'churn_hazard_ratios', 'churn_inactivity_curve', 'churn_inactivity_pivot',
-        'churn_live_accuracy', 'churn_model_metrics', 'churn_models', 'churn_predictions',
-        'churn_rates', 'churn_revenue_movements', 'churn_score_history', 'churn_scores',
+        'churn_activity', 'churn_calibration', 'churn_campaign_results', 'churn_clusters',
+        'churn_cohorts', 'churn_contact_list', 'churn_customer_survival', 'churn_data_quality',
+        'churn_drift', 'churn_drivers', 'churn_forecast', 'churn_hazard_ratios',
+        'churn_inactivity_curve', 'churn_inactivity_pivot', 'churn_live_accuracy',
+        'churn_model_metrics', 'churn_models', 'churn_patterns', 'churn_predictions', 'churn_rates',
+        'churn_revenue_movements', 'churn_score_history', 'churn_score_reasons', 'churn_scores',
         'churn_spells', 'churn_summary', 'churn_survival_curves',
     ]) }}
 {% endmacro %}

@@ -5,8 +5,9 @@ or column never shifts a position, and training and scoring cannot drift apart.
 """
 
 import json
+import math
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -20,8 +21,27 @@ MOST_DEVIATIONS = 6
 """Standardised values are clipped here, so that one wild number cannot decide a score."""
 
 
+OTHER_TYPES = "(other types)"
+
+
+class Cell(NamedTuple):
+    """What one number of a tensor stands for."""
+
+    path: str
+    feature: str
+    lag: int = 0
+    """Days before the snapshot: the fewest that the cell covers."""
+    part: str = ""
+    """Where a feature takes several numbers: which category, or that it is empty."""
+
+
 def signed_log(values: np.ndarray) -> np.ndarray:
     return np.copysign(np.log1p(np.abs(values)), values)
+
+
+def flat(tensor: np.ndarray) -> np.ndarray:
+    """[rows, everything else]."""
+    return tensor.reshape(len(tensor), math.prod(tensor.shape[1:]))
 
 
 def field(rows: pa.StructArray, name: str) -> pa.Array:
@@ -62,6 +82,12 @@ class Column:
     @property
     def width(self) -> int:
         return 1 if self.is_raw else len(self.categories) or 1 + self.flags_missing
+
+    @property
+    def parts(self) -> list[str]:
+        if self.categories and not self.is_raw:
+            return [f"={category}" for category in self.categories]
+        return ["", " is empty"][: self.width]
 
     def write(self, rows: pa.StructArray, out: np.ndarray) -> None:
         """Fill `out`, [rows, width]."""
@@ -108,6 +134,15 @@ class Sequence:
     measures: tuple[str, ...]
     scales: tuple[float, ...]
     """What each channel is divided by, after the logarithm."""
+
+    def cells(self) -> dict[str, list[Cell]]:
+        channels = (*self.event_types, OTHER_TYPES, *self.measures)
+        lags = [-(-ago * self.horizon // self.taps) for ago in range(self.steps * self.taps)][::-1]
+        steps = range(self.steps - 1, -1, -1)
+        return {
+            "activity": [Cell("activity", channel, lag) for lag in lags for channel in channels],
+            "status": [Cell("status", "had_lapsed", ago * self.horizon) for ago in steps],
+        }
 
     def totals(self, rows: pa.StructArray) -> tuple[np.ndarray, np.ndarray]:
         """The filled cells of [rows, steps × taps, channels], as flat positions and log totals."""
@@ -167,8 +202,18 @@ class Encoding:
         tensors = {name: matrix(columns, rows) for name, columns in self.groups.items()}
         tensors |= self.sequence.pack(rows) if self.sequence else {}
         if self.is_flat:
-            return {"raw": np.hstack([part.reshape(len(rows), -1) for part in tensors.values()])}
+            return {"raw": np.hstack([flat(part) for part in tensors.values()])}
         return tensors
+
+    def cells(self) -> dict[str, list[Cell]]:
+        """For each tensor of `pack`, a cell for each number of a row. Padding has no feature."""
+        cells = {
+            name: [Cell(name, column.name, 0, part) for column in columns for part in column.parts]
+            or [Cell(name, "")]
+            for name, columns in self.groups.items()
+        }
+        cells |= self.sequence.cells() if self.sequence else {}
+        return {"raw": [cell for own in cells.values() for cell in own]} if self.is_flat else cells
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

@@ -1,16 +1,14 @@
-"""Stored fits, loaded once each and ready to score."""
+"""A fit that is ready to score."""
 
-import threading
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-from duckdb import DuckDBPyConnection
 
-from churnhouse_udfs.encoding import Encoding, field, numbers
+from churnhouse_udfs.encoding import Encoding, Tensors, field, numbers
 from churnhouse_udfs.errors import ChurnhouseError
 from churnhouse_udfs.sessions import Session
-from churnhouse_udfs.sql import quoted
 
 ELAPSED = "lifetime_so_far"
 """The field that says how far into its curve a row already is. Snapshots start at 0."""
@@ -24,6 +22,21 @@ def log_odds(probability: np.ndarray) -> np.ndarray:
     return np.log(probability / (1 - probability))
 
 
+def calibrated(log_odds: np.ndarray, slope: float, shift: float) -> np.ndarray:
+    return 1 / (1 + np.exp(-slope * log_odds - shift))
+
+
+def time_so_far(rows: pa.StructArray) -> np.ndarray:
+    is_begun = rows.type.get_field_index(ELAPSED) >= 0
+    return numbers(field(rows, ELAPSED)) if is_begun else np.zeros(len(rows))
+
+
+def in_parts(rows: pa.StructArray) -> Iterator[pa.StructArray]:
+    """Few enough rows at a time that their dense tensors stay small."""
+    for start in range(0, max(len(rows), 1), _ROWS_AT_ONCE):
+        yield rows[start : start + _ROWS_AT_ONCE]
+
+
 @dataclass(frozen=True)
 class Model:
     encoding: Encoding
@@ -31,13 +44,19 @@ class Model:
 
     def predict(self, rows: pa.StructArray) -> np.ndarray:
         """The chance of leaving within the horizon."""
-        curve = self.encoding.curve
-        raw = (
-            1 - self.survival(rows, np.array([curve.horizon]))[0][:, 0]
-            if curve
-            else self._run(rows)
-        )
-        return 1 / (1 + np.exp(-self.encoding.slope * log_odds(raw) - self.encoding.shift))
+        parts = [self.score(self.encoding.pack(part), time_so_far(part)) for part in in_parts(rows)]
+        return np.concatenate(parts)
+
+    def score(self, tensors: Tensors, elapsed: np.ndarray) -> np.ndarray:
+        """The same, for rows that are already packed."""
+        raw = self.session.run(tensors)
+        if curve := self.encoding.curve:
+            raw = 1 - self._staying(raw, np.array([curve.horizon]), elapsed)[:, 0]
+        return calibrated(log_odds(raw), self.encoding.slope, self.encoding.shift)
+
+    def run(self, rows: pa.StructArray) -> np.ndarray:
+        """The graph's own output."""
+        return np.concatenate([self.session.run(self.encoding.pack(p)) for p in in_parts(rows)])
 
     def survival(
         self, rows: pa.StructArray, ahead: np.ndarray, elapsed: np.ndarray | None = None
@@ -46,14 +65,15 @@ class Model:
 
         `ahead` may differ by row. A negative `elapsed` is the moment before the start.
         """
+        output = self.run(rows)
+        staying = self._staying(output, ahead, time_so_far(rows) if elapsed is None else elapsed)
+        return staying, output[:, -1].astype(np.int32)
+
+    def _staying(self, output: np.ndarray, ahead: np.ndarray, elapsed: np.ndarray) -> np.ndarray:
         if not (curve := self.encoding.curve):
             raise ChurnhouseError("Only forest and hybrid_forest give survival curves.")
-        if elapsed is None:
-            is_begun = rows.type.get_field_index(ELAPSED) >= 0
-            elapsed = numbers(field(rows, ELAPSED)) if is_begun else np.zeros(len(rows))
-        output = self._run(rows).astype(float)
         knots = np.array([0 if curve.times[0] > 0 else -1e-9, *curve.times])
-        heights = np.column_stack([np.ones(len(rows)), output[:, :-1].clip(0, 1)])
+        heights = np.column_stack([np.ones(len(output)), output[:, :-1].clip(0, 1)])
 
         def at(times: np.ndarray) -> np.ndarray:
             left, part = np.divmod(np.interp(times, knots, np.arange(len(knots))), 1)
@@ -68,41 +88,4 @@ class Model:
             return ((1 - _UNSEEN_SHARE) * own + _UNSEEN_SHARE * usual).clip(1e-300)
 
         start = elapsed[:, None]
-        return (at(start.clip(0) + ahead) / at(start)).clip(0, 1), output[:, -1].astype(np.int32)
-
-    def _run(self, rows: pa.StructArray) -> np.ndarray:
-        parts = (
-            rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(rows), _ROWS_AT_ONCE)
-        )
-        return np.concatenate([self.session.run(self.encoding.pack(part)) for part in parts])
-
-
-class Models:
-    """The fits in one database. A model's id is a hash of its content, so nothing goes stale."""
-
-    def __init__(self, connection: DuckDBPyConnection) -> None:
-        self._connection = connection
-        self._loaded: dict[tuple[str, str], Model] = {}
-        self._lock = threading.Lock()
-
-    def get(self, model_id: str, device: str) -> Model:
-        with self._lock:
-            if (model_id, device) not in self._loaded:
-                graph, encoding = self._read(model_id)
-                model = Model(Encoding.from_json(encoding), Session(graph, device))
-                self._loaded[model_id, device] = model
-            return self._loaded[model_id, device]
-
-    def _read(self, model_id: str) -> tuple[bytes, str]:
-        # The query that called us holds the connection, and the host chose the schema's name.
-        with self._connection.cursor() as cursor:
-            tables = cursor.execute(
-                "select database_name, schema_name, table_name from duckdb_tables()"
-                " where table_name = 'churn_int_fits'"
-            ).fetchall()
-            for parts in tables:
-                table = ".".join(map(quoted, parts))
-                query = f"select graph, encoding from {table} where model_id = ?"
-                for graph, encoding in cursor.execute(query, [model_id]).fetchall():
-                    return graph, encoding
-        raise ChurnhouseError(f"There is no fit {model_id!r}. churn_models lists the model ids.")
+        return (at(start.clip(0) + ahead) / at(start)).clip(0, 1)

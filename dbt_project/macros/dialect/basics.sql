@@ -57,6 +57,12 @@
 {%- endmacro %}
 
 
+{#- In a select list: one row for each element of a list, as `place` (from 1) and `element`. -#}
+{% macro each_numbered_element(list) -%}
+    generate_subscripts({{ list }}, 1) as place, unnest({{ list }}) as element
+{%- endmacro %}
+
+
 {#- A struct of the given {field: expression}. -#}
 {% macro struct(fields) -%}
     struct_pack(
@@ -88,6 +94,15 @@
 {#- Every column of a table alias except those named. -#}
 {% macro all_but(alias, columns) -%}
     {{ alias }}.* exclude ({{ columns }})
+{%- endmacro %}
+
+
+{#- A number as people write it: whole from 100 up, and with three digits below that. -#}
+{% macro number_text(value) -%}
+    case
+        when abs({{ value }}) >= 100 then format('{:,.0f}', cast({{ value }} as double))
+        else format('{:.3g}', cast({{ value }} as double))
+    end
 {%- endmacro %}
 
 

@@ -1,7 +1,5 @@
 {#- The Normal quantile at either end of a 95% interval. -#}
-{% macro z95() -%}
-    1.959963984540054
-{%- endmacro %}
+{% macro z95() %}{{ return(1.959963984540054) }}{% endmacro %}
 
 
 {#- The 'low' or 'high' end of the central 95% of Beta(a, b), by Paulson's cube-root
@@ -45,23 +43,6 @@
         else exp(-{{ x }} / 2) / sqrt({{ x }}) * (1
             {%- for n in range(1, 17) %} + {{ '%.16e' % odd[n - 1] }} / power(-{{ x }}, {{ n }}){% endfor %})
     end
-{%- endmacro %}
-
-
-{#- The start of a list of keys: "a, b," or nothing. -#}
-{% macro key_list(by, alias=none) -%}
-    {%- for key in by %}{{ alias ~ '.' if alias }}{{ key }}, {% endfor -%}
-{%- endmacro %}
-
-
-{#- A join condition on the keys, in which null equals null. -#}
-{% macro same_keys(by, left, right) -%}
-    true{% for key in by %} and ({{ left }}.{{ key }} is not distinct from {{ right }}.{{ key }}){% endfor %}
-{%- endmacro %}
-
-
-{% macro partition(by) -%}
-    {{ 'partition by ' ~ by | join(', ') if by }}
 {%- endmacro %}
 
 

@@ -5,8 +5,21 @@ with drivers as ({{ churnhouse.entries(churnhouse.own('churn_int_current_fits'),
 select
     model_name,
     method,
-    'features' as path,
+    path,
     feature,
-    0 as lag,
-    importance
+    lag,
+    importance,
+    spread
 from drivers
+
+union all
+
+select
+    'bla' as model_name,
+    'saliency' as method,
+    path,
+    feature,
+    lag,
+    importance,
+    null as spread
+from {{ churnhouse.own('churn_int_saliency') }}

@@ -1,5 +1,5 @@
--- One row per customer and day that needs features: the anchors, and the earlier steps that
--- sequence models learn from.
+-- One row per customer and day that needs features: the anchors, the earlier steps that sequence
+-- models learn from, and the eve of each campaign.
 {{ churnhouse.internal() }}
 {% set run = churnhouse.timeline() %}
 
@@ -13,6 +13,11 @@ with wanted as (
         customer_id,
         snapshot_day
     from {{ churnhouse.own('churn_int_example_steps') }}
+    union distinct
+    select
+        customer_id,
+        assigned_day - 1 as snapshot_day
+    from {{ churnhouse.own('churn_int_campaigns') }}
 )
 
 select

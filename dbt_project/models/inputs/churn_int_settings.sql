@@ -11,7 +11,7 @@
 {% endif %}
 
 {% set gap = churnhouse.gap_days('subscriptions' in given) if execute else 0 %}
-{% set definition = {'inputs': given} %}
+{% set definition = {'inputs': given | reject('in', ['campaigns', 'do_not_contact']) | list} %}
 {% for name, spec in churnhouse.setting_specs().items() if spec.defines %}
     {% set value = gap if name == 'gap_days' else churnhouse.setting(name) %}
     {% do definition.update({name: value | sort if spec.kind == 'list' else value}) %}

@@ -5,6 +5,7 @@
 {% set subscriptions = churnhouse.own('churn_int_subscription_rows') %}
 {% set customers = churnhouse.own('churn_int_customer_rows') %}
 {% set labels = churnhouse.own('churn_int_label_rows') %}
+{% set campaigns = churnhouse.own('churn_int_campaign_rows') %}
 {% set today = churnhouse.today() if execute else 0 %}
 {% set later = "'after_as_of'" if churnhouse.setting('as_of') is not none else "'stray_date'" %}
 
@@ -13,9 +14,9 @@
     ('subscriptions', subscriptions, 'started_at', 'started_at', 'row_count', 'row_count'),
     ('customers', customers, 'valid_from', 'valid_from', '1', '1'),
     ('labels', labels, 'label_day', 'as_of_date', '1', '1'),
+    ('campaigns', campaigns, 'assigned_day', 'assigned_at', '1', '1'),
 ] %}
-    {% set place = "concat_ws(', ', 'customer ' || customer_id, cast("
-        ~ churnhouse.date_of(day) ~ " as string), unreadable)" %}
+    {% set place = "concat_ws(', ', 'customer ' || customer_id, " ~ churnhouse.day_text(day) ~ ", unreadable)" %}
     select
         case
             when {{ day }} > {{ run.as_of }}
@@ -31,6 +32,8 @@
             when problem in ('end_before_start', 'unreadable_end') then 'ended_at'
             when problem in ('unreadable_label', 'conflicting_labels') then 'churned'
             when problem = 'unknown_split' then 'split'
+            when problem in ('missing_arm', 'conflicting_arms') then 'arm'
+            when problem = 'missing_campaign' then 'campaign_id'
             else '{{ "event_id" if input == "events" else "customer_id" }}'
         end as column_name,
         {{ rows }} as row_count,
@@ -48,7 +51,7 @@
         '{{ input }}' as input,
         'customer_id' as column_name,
         {{ rows }} as row_count,
-        coalesce('a row dated ' || cast({{ churnhouse.date_of(day) }} as string), 'a row with no date') as example
+        coalesce('a row dated ' || {{ churnhouse.day_text(day) }}, 'a row with no date') as example
     from {{ relation }}
     where customer_id is null and coalesce({{ day }} <= {{ run.as_of }}, true)
 
@@ -96,7 +99,7 @@ where problem is null and negative_rows > 0 and event_day <= {{ run.as_of }}
         '{{ input }}' as input,
         '{{ column }}' as column_name,
         1 as row_count,
-        'customer ' || customer_id || ', ' || cast({{ churnhouse.date_of(column) }} as string) as example
+        'customer ' || customer_id || ', ' || {{ churnhouse.day_text(column) }} as example
     from {{ relation }}
     where
         problem is null and {{ column }} is not null and {{ churnhouse.real_day(column) }} is null

@@ -2,9 +2,7 @@
 -- the published probability, and the better forest gives the shape within it and the risk after.
 {{ churnhouse.internal() }}
 {% set run = churnhouse.timeline() %}
-{% set fits = churnhouse.own('churn_int_current_fits') %}
-{% set forests = run_query('select model_id from ' ~ fits ~ ' where is_best_forest') if execute else [] %}
-{% set forest = forests[0].model_id if forests %}
+{% set forest = churnhouse.current_fit('is_best_forest') %}
 {% set horizons = ([0, 1] if run.has_lifetimes else [0, 0.5, 1]) + range(2, 13) | list + [15, 18, 24, 30, 36] %}
 {% set times = [] %}
 {% for steps in horizons %}{% do times.append(steps * run.horizon) %}{% endfor %}

@@ -5,7 +5,7 @@
 {{ churnhouse.internal() }}
 {% set run = churnhouse.timeline() %}
 {% set new_fits = churnhouse.own('churn_int_new_fits') %}
-{% set stored = churnhouse.stored_fits() %}
+{% set stored = churnhouse.stored('churn_int_fits') %}
 {% set incumbents = [] %}
 {% if stored and not churnhouse.setting('retrain') and run_query('select 1 from ' ~ new_fits) %}
     {% set columns = 'model_name, model_id, is_best, trained_through_day' %}

@@ -3,10 +3,10 @@
 {{ churnhouse.internal() }}
 {% set run = churnhouse.timeline() %}
 {% set leaks = churnhouse.own('churn_int_leaks') %}
-{% set wanted = churnhouse.wanted_models(run.has_lifetimes) %}
+{% set wanted = churnhouse.wanted_models(run) %}
 {% set families = {} %}
 {% for name in wanted %}{% do families.update({name: churnhouse.model_families()[name]}) %}{% endfor %}
-{% set stored = churnhouse.stored_fits() %}
+{% set stored = churnhouse.stored('churn_int_fits') %}
 
 {% set found = run_query('select * from ' ~ leaks ~ ' where is_left_out order by 1') if execute else [] %}
 {% set left_out = found | map(attribute='feature') | list %}

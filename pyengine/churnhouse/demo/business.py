@@ -15,6 +15,10 @@ ENGAGED, FADING, GONE, RESIGNED = range(4)
 VISITING = np.array([1.0, 0.3, 0.0, 0.0])
 """How often each state visits, as a share of the customer's own rate."""
 
+CAMPAIGN_DAY, CAMPAIGN_REACH = DAYS - 120, 0.7
+"""Half of the recent visitors get an offer that evening. It wins back this share of those who
+were fading or gone, and does nothing for the rest."""
+
 CHANNELS = ("ads", "organic", "partner", "referral")
 CHANNEL_SHARES, CHANNEL_RISKS = (0.35, 0.35, 0.1, 0.2), np.array([1.7, 1.0, 0.8, 0.5])
 COUNTRIES, COUNTRY_SHARES = ("US", "GB", "DE", "BR", "JP"), (0.4, 0.2, 0.2, 0.1, 0.1)
@@ -37,9 +41,13 @@ class Customers:
     """[DAYS, N]"""
     visits: np.ndarray
     """[DAYS, N], boolean."""
+    is_in_campaign: np.ndarray
+    is_offered: np.ndarray
 
 
-def simulate(numbers: np.ndarray, rng: np.random.Generator) -> Customers:
+def simulate(
+    numbers: np.ndarray, rng: np.random.Generator, reach: float = CAMPAIGN_REACH
+) -> Customers:
     n = len(numbers)
     sign_up = (DAYS * rng.random(n) ** 0.85).astype(np.int32)  # the business grows
     channel = rng.choice(len(CHANNELS), n, p=CHANNEL_SHARES)
@@ -55,12 +63,15 @@ def simulate(numbers: np.ndarray, rng: np.random.Generator) -> Customers:
         states[day] = state = np.where(day > sign_up, moved, ENGAGED)
         is_visiting = rng.random(n) < visit_chance(rate * VISITING[state], day)
         visits[day] = (is_visiting & (day > sign_up)) | (day == sign_up)
+        if day == CAMPAIGN_DAY:
+            is_in_campaign = visits[day - HORIZON + 1 : day + 1].any(axis=0)
+            is_offered = is_in_campaign & (rng.random(n) < 0.5)
+            state = np.where(is_offered & (rng.random(n) < reach), ENGAGED, state)
 
     country = rng.choice(len(COUNTRIES), n, p=COUNTRY_SHARES)
     basket = rng.lognormal(3.2, 0.6, n)
-    return Customers(
-        numbers, sign_up, channel, country, age, rate, basket, restlessness, states, visits
-    )
+    traits = (numbers, sign_up, channel, country, age, rate, basket, restlessness)
+    return Customers(*traits, states, visits, is_in_campaign, is_offered)
 
 
 def transitions(restlessness: np.ndarray, tenure: np.ndarray) -> np.ndarray:

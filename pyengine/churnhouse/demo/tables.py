@@ -20,6 +20,7 @@ from churnhouse.demo import billing, business
 from churnhouse.demo.business import Customers
 
 BLOCK = 20_000
+OFFER_COST = 0.5
 EVENT_TYPES = ("login", "browse", "purchase", "support")
 EVENTS_PER_VISIT = np.array([[0, 0.8, 0.22, 0.01], [0, 0.4, 0.08, 0.15]])
 """The mean number of each type when engaged, and when fading. Every visit has one login too."""
@@ -47,6 +48,7 @@ def blocks(customers: int, scenario: str = "activity", seed: int = 0) -> Iterato
                 }
             ),
             "subscriptions": _subscriptions(terms, ids),
+            "campaigns": _campaigns(people, ids),
             "true_risk": pa.table(
                 {"customer_id": ids, "true_risk": pa.array(risk, from_pandas=True)}
             ),
@@ -92,6 +94,19 @@ def _events(people: Customers, ids: pa.Array, rng: np.random.Generator) -> pa.Ta
             "occurred_at": business.FIRST_DATE + seconds.astype("timedelta64[s]"),
             "event_type": pa.array(EVENT_TYPES).take(kind),
             "amount": pa.array(amount, mask=kind != EVENT_TYPES.index("purchase")),
+        }
+    )
+
+
+def _campaigns(people: Customers, ids: pa.Array) -> pa.Table:
+    is_offered = people.is_offered[people.is_in_campaign]
+    return pa.table(
+        {
+            "campaign_id": pa.repeat("autumn offer", len(is_offered)),
+            "customer_id": ids.filter(people.is_in_campaign),
+            "assigned_at": _dates(np.full(len(is_offered), business.CAMPAIGN_DAY)),
+            "arm": pc.if_else(is_offered, "offer", "control"),
+            "cost": OFFER_COST * is_offered,
         }
     )
 

@@ -13,7 +13,7 @@ from churnhouse.fitting.examples import Examples, Plan
 from churnhouse.fitting.fit import Artifact, Fit
 from churnhouse.fitting.folds import FEWEST_TO_JUDGE, Fold
 from churnhouse.fitting.progress import say
-from churnhouse_udfs.models import Model, log_odds
+from churnhouse_udfs.models import Model, calibrated, log_odds
 
 RECENT_ROWS = 8000
 HALF_LIFE = 6
@@ -66,12 +66,12 @@ def backtest_and_train(name: str, task: Task, train: Train, details: dict[str, A
         artifact = train(fold.train, fold)
         slope, shift = _calibration(task, artifact.model, fold.train, uncalibrated)
         uncalibrated.append(log_odds(artifact.model.predict(examples.inputs.take(fold.held_out))))
-        backtests.append(1 / (1 + np.exp(-slope * uncalibrated[-1] - shift)))
+        backtests.append(calibrated(uncalibrated[-1], slope, shift))
 
     say(f"{name}: training on all {examples.is_labelled.sum():,} examples")
     artifact = train(task.all_rows, None)
     slope, shift = _calibration(task, artifact.model, task.all_rows, uncalibrated)
-    final = Artifact(artifact.graph, replace(artifact.encoding, slope=slope, shift=shift))
+    final = replace(artifact, encoding=replace(artifact.encoding, slope=slope, shift=shift))
     is_given = (examples.splits == "validation").any()
     is_by_customer = not is_given and not all(fold.is_by_time for fold in task.folds)
     return Fit(name, final, backtests, details, NOT_BY_TIME if is_by_customer else None)

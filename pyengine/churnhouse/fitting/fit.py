@@ -13,6 +13,7 @@ from churnhouse.fitting.examples import Examples
 from churnhouse.fitting.folds import Fold
 from churnhouse_udfs.encoding import Encoding
 from churnhouse_udfs.models import Model
+from churnhouse_udfs.reasons import Guide
 from churnhouse_udfs.sessions import Session
 
 _TEXT, _NUMBER, _WHOLE = pa.string(), pa.float64(), pa.int32()
@@ -33,7 +34,13 @@ LISTS = {
         {"split": _TEXT, "fold": _WHOLE, "slice": _TEXT, "metric": _TEXT, "customers": pa.int64()}
         | dict.fromkeys(["value", "value_low", "value_high"], _NUMBER)
     ),
-    "drivers": pa.struct({"method": _TEXT, "feature": _TEXT, "importance": _NUMBER}),
+    "drivers": pa.struct(
+        dict.fromkeys(["method", "path", "feature"], _TEXT)
+        | {"lag": _WHOLE, "importance": _NUMBER, "spread": _NUMBER}
+    ),
+    "patterns": pa.struct(
+        {"cohort": _TEXT, "unit": _WHOLE, "feature": _TEXT, "lag": _WHOLE, "intensity": _NUMBER}
+    ),
     "clusters": pa.struct(
         {"cluster": _WHOLE, "feature": _TEXT, "customers": pa.int64()}
         | {"typical_value": _TEXT, "typical_number": _NUMBER}
@@ -44,7 +51,7 @@ LISTS = {
 }
 SCHEMA = pa.schema(
     dict.fromkeys(["model_name", "status", "reason", "content_hash", "details", "encoding"], _TEXT)
-    | {"examples": pa.int64(), "graph": pa.binary()}
+    | {"guide": _TEXT, "examples": pa.int64(), "graph": pa.binary(), "gradient_graph": pa.binary()}
     | {name: pa.list_(entry) for name, entry in LISTS.items()}
 )
 
@@ -55,6 +62,7 @@ class Artifact:
 
     graph: bytes
     encoding: Encoding
+    gradient_graph: bytes | None = None
 
     @cached_property
     def session(self) -> Session:
@@ -84,7 +92,7 @@ def skipped_row(name: str, reason: str) -> pa.Table:
     )
 
 
-def fit_row(fit: Fit, examples: Examples, folds: list[Fold]) -> pa.Table:
+def fit_row(fit: Fit, guide: Guide | None, examples: Examples, folds: list[Fold]) -> pa.Table:
     graph, encoding = fit.artifact.graph, fit.artifact.encoding.to_json()
     row = fit.lists | {
         "model_name": fit.name,
@@ -95,6 +103,8 @@ def fit_row(fit: Fit, examples: Examples, folds: list[Fold]) -> pa.Table:
         "encoding": encoding,
         "examples": int(examples.is_labelled.sum()),
         "graph": graph,
+        "gradient_graph": fit.artifact.gradient_graph,
+        "guide": guide and guide.to_json(),
     }
     parts = [
         _predictions(examples, folds[place], place + 1, scores)

@@ -11,6 +11,7 @@ from churnhouse.fitting.backtest import Task
 from churnhouse.fitting.examples import Examples, Plan
 from churnhouse.fitting.fit import SCHEMA, fit_row, skipped_row
 from churnhouse.fitting.folds import FEWEST_TO_TRAIN, Fold, given_test_fold, make_folds
+from churnhouse.fitting.guides import learn_guide
 
 _TRAINING = threading.Lock()
 """One family at a time: each uses every core, and JAX cannot be imported from two threads."""
@@ -32,7 +33,10 @@ def fit_family(
             return pa.concat_tables(skipped_row(name, reason) for name in names)
         # Imported late: a run that only scores never loads JAX, XGBoost or numba.
         module = importlib.import_module(f"churnhouse.fitting.families.{family}")
-        return pa.concat_tables(fit_row(fit, rows, task.folds) for fit in module.fits(task, **more))
+        return pa.concat_tables(
+            fit_row(fit, learn_guide(task, fit.artifact.model), rows, task.folds)
+            for fit in module.fits(task, **more)
+        )
 
 
 def _folds(plan: Plan, examples: Examples) -> list[Fold]:

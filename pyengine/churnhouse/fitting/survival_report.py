@@ -109,7 +109,8 @@ def drivers(task: Task, whole: Lifetimes, forest: forests.Forest, encoding: Enco
     x = encoding.pack(task.examples.inputs.take(rows))["raw"]
     falls = np.nan_to_num(forests.permutation_importance(forest, x, whole[rows]))
     return [
-        {"method": "permutation", "feature": column.name, "importance": fall}
+        {"method": "permutation", "path": "features", "feature": column.name, "lag": 0}
+        | {"importance": fall}
         for column, fall in zip(encoding.groups["raw"], falls.tolist(), strict=False)
     ]
 

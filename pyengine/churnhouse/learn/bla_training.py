@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 
 from churnhouse.learn import bla
@@ -70,15 +71,27 @@ def predict(params: bla.Params, data: Sequences, rows: np.ndarray) -> np.ndarray
 
 def export(ensemble: list[bla.Params], inputs: bla.Inputs, design: bla.Design = bla.WHOLE) -> bytes:
     """The graph of the members' mean. Its `dynamic` input is the last snapshot's alone, [B, F]."""
+    return to_onnx(functools.partial(_mean, ensemble, design), _last_step(inputs))
 
-    def mean(x: dict[str, Any]) -> Any:
-        x = x | {"dynamic": jax.lax.expand_dims(x["dynamic"], [1])}
-        return sum(bla.probability(params, x, design) for params in ensemble) / len(ensemble)
 
-    last = {
-        name: values[:1, -1] if name == "dynamic" else values for name, values in inputs.items()
-    }
-    return to_onnx(mean, last)
+def export_gradient(ensemble: list[bla.Params], inputs: bla.Inputs) -> bytes:
+    """The gradient of that graph: [B, every number of every input, in the order of their names]."""
+
+    def gradient(x: dict[str, Any]) -> Any:
+        scores, pull_back = jax.vjp(functools.partial(_mean, ensemble, bla.WHOLE), x)
+        (parts,) = pull_back(jnp.ones_like(scores))
+        return jnp.concatenate([part.reshape(part.shape[0], -1) for part in parts.values()], axis=1)
+
+    return to_onnx(gradient, _last_step(inputs))
+
+
+def _mean(ensemble: list[bla.Params], design: bla.Design, x: dict[str, Any]) -> Any:
+    x = x | {"dynamic": jax.lax.expand_dims(x["dynamic"], [1])}
+    return sum(bla.probability(params, x, design) for params in ensemble) / len(ensemble)
+
+
+def _last_step(inputs: bla.Inputs) -> bla.Inputs:
+    return {**inputs, "dynamic": inputs["dynamic"][:1, -1]}
 
 
 def _rounds(data: Sequences, rows: np.ndarray, decay: float, seed: int) -> Iterator[bla.Params]:

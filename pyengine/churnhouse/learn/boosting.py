@@ -64,6 +64,15 @@ def boost(rows: Rows, depth: int, rounds: int) -> xgboost.Booster:
     return xgboost.train(settings, rows.matrix(), rounds)
 
 
+def gain_shares(boosters: list[xgboost.Booster]) -> np.ndarray:
+    """Each column's share of the fall in training loss."""
+    gains = np.zeros(boosters[0].num_features())
+    for booster in boosters:
+        for name, gain in booster.get_score(importance_type="total_gain").items():
+            gains[int(name.removeprefix("f"))] += gain
+    return gains / (gains.sum() or 1)
+
+
 def export(boosters: list[xgboost.Booster], rate: float) -> bytes:
     """The mean of their log odds. `rate` is the base rate that they were boosted from."""
     models = [

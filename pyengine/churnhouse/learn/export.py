@@ -18,7 +18,9 @@ from churnhouse.learn.onnx_model import assemble
 _ELEMENTWISE = {
     "abs": "Abs",
     "add": "Add",
+    "add_any": "Add",
     "div": "Div",
+    "gt": "Greater",
     "log": "Log",
     "logistic": "Sigmoid",
     "max": "Max",
@@ -32,7 +34,7 @@ _CALLS = {"jit": "jaxpr", "custom_jvp_call": "call_jaxpr"}
 
 
 def to_onnx(function: Callable[[dict[str, Any]], Any], example: Mapping[str, Any]) -> bytes:
-    """Export `function`, which maps named arrays [B, …] to one array [B].
+    """Export `function`, which maps named arrays [B, …] to one array [B, …].
 
     `example` gives the names and shapes of the inputs; its batch size doesn't matter.
     """
@@ -45,7 +47,9 @@ def to_onnx(function: Callable[[dict[str, Any]], Any], example: Mapping[str, Any
     (result,) = graph.trace(traced, list(shapes))
     graph.nodes.append(helper.make_node("Identity", [result], ["output"]))
 
-    return assemble(graph.nodes_for("output"), graph.constants, shapes, ())
+    return assemble(
+        graph.nodes_for("output"), graph.constants, shapes, traced.out_avals[0].shape[1:]
+    )
 
 
 class _Graph:
@@ -108,7 +112,14 @@ class _Graph:
             case "concatenate":
                 return [self.node("Concat", *inputs, axis=params["dimension"])]
             case "dot_general" if _is_matrix_product(equation):
-                return [self.node("MatMul", *inputs)]
+                return [self.product(equation, *inputs)]
+            case "select_n" if len(inputs) == 3:
+                return [self.node("Where", inputs[0], inputs[2], inputs[1])]
+            case "reduce_sum":
+                return [self.node("ReduceSum", *inputs, self.constant(params["axes"]), keepdims=0)]
+            case "pad" if not any(inside for _, _, inside in params["padding_config"]):
+                before, after, _ = zip(*params["padding_config"], strict=True)
+                return [self.node("Pad", inputs[0], self.constant(before + after), inputs[1])]
             case "broadcast_in_dim":
                 return [self.broadcast(equation, inputs[0])]
             case "slice" if set(params["strides"] or ()) <= {1}:
@@ -118,13 +129,21 @@ class _Graph:
                 inputs.append(self.constant(params["sizes"]))
                 self.nodes.append(helper.make_node("Split", inputs, parts, axis=params["axis"]))
                 return parts
-            case "scan" if not params["reverse"]:
+            case "scan":
                 return self.unroll(params, inputs)
         raise NotImplementedError(f"No ONNX translation for {equation}")
 
     def reshape(self, value: str, shape: Sequence[Any]) -> str:
         sizes = [size if isinstance(size, int) else -1 for size in shape]
         return self.node("Reshape", value, self.constant(sizes))
+
+    def product(self, equation: Any, left: str, right: str) -> str:
+        ((on_left,), (on_right,)), _ = equation.params["dimension_numbers"]
+        if on_left != equation.invars[0].aval.ndim - 1:
+            left = self.node("Transpose", left, perm=[1, 0])
+        if on_right != 0:
+            right = self.node("Transpose", right, perm=[1, 0])
+        return self.node("MatMul", left, right)
 
     def broadcast(self, equation: Any, value: str) -> str:
         shape = equation.params["shape"]
@@ -158,18 +177,22 @@ class _Graph:
     def unroll(self, params: Mapping[str, Any], inputs: list[str]) -> list[str]:
         n_fixed, n_carried = params["num_consts"], params["num_carry"]
         fixed, carried = inputs[:n_fixed], inputs[n_fixed : n_fixed + n_carried]
+        order = -1 if params["reverse"] else 1
         outputs = []
-        for step in range(params["length"]):
+        for step in range(params["length"])[::order]:
             now = [
-                self.node("Gather", sequence, self.constant(step), axis=0)
+                self.stacks[sequence][step]
+                if sequence in self.stacks
+                else self.node("Gather", sequence, self.constant(step), axis=0)
                 for sequence in inputs[n_fixed + n_carried :]
             ]
             results = self.trace(params["jaxpr"], fixed + carried + now)
             carried = results[:n_carried]
             outputs.append(results[n_carried:])
-        return carried + [self.stack(list(parts)) for parts in zip(*outputs, strict=True)]
+        return carried + [self.stack(list(parts)) for parts in zip(*outputs[::order], strict=True)]
 
 
 def _is_matrix_product(equation: Any) -> bool:
     left, right = (value.aval.ndim for value in equation.invars)
-    return right <= 2 and equation.params["dimension_numbers"] == (((left - 1,), (0,)), ((), ()))
+    (on_left, _), (batched, _) = equation.params["dimension_numbers"]
+    return not batched and right <= 2 and (on_left == (left - 1,) or (left, on_left) == (2, (0,)))

@@ -106,7 +106,10 @@ def fit_network(name: str, recipe: Recipe, task: Task, steps: pa.Table) -> Fit:
         # A backtest makes do with half the ensemble, so it slightly understates the final model.
         seeds = range(math.ceil(recipe.seeds / 2) if fold else recipe.seeds)
         members = in_threads(lambda s: bla_training.train(data, rows, best.decay, rounds, s), seeds)
-        return Artifact(bla_training.export(members, data.inputs, recipe.design), encoding)
+        graph = bla_training.export(members, data.inputs, recipe.design)
+        if fold or name != "bla":
+            return Artifact(graph, encoding)
+        return Artifact(graph, encoding, bla_training.export_gradient(members, data.inputs))
 
     details = {
         "decay": best.decay,

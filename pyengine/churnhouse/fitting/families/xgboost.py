@@ -4,7 +4,10 @@ Their mean does better than the one depth that a validation fold happens to favo
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +18,7 @@ from churnhouse.fitting.tabular import arrays, learn_tree_encoding
 from churnhouse.learn import boosting
 from churnhouse.learn.boosting import Rows
 from churnhouse.learn.threads import in_threads
+from churnhouse_udfs.encoding import Cell
 
 FEWEST_ROUNDS = 80
 """A validation period with another base rate can stop tuning at once."""
@@ -30,6 +34,8 @@ def fits(task: Task) -> Iterator[Fit]:
         depth: max(best, FEWEST_ROUNDS) for depth, best in boosting.tune(known, unseen).items()
     }
 
+    gains = []
+
     def train(rows: np.ndarray, _: Fold | None) -> Artifact:
         encoding = learn_tree_encoding(task, rows)
         data = Rows(*arrays(task, encoding, rows))
@@ -37,6 +43,20 @@ def fits(task: Task) -> Iterator[Fit]:
         boosters = in_threads(
             lambda depth: boosting.boost(data, depth, math.ceil(rounds[depth] * growth)), rounds
         )
+        gains.append(boosting.gain_shares(boosters))
         return Artifact(boosting.export(boosters, data.rate), encoding)
 
-    yield backtest_and_train("xgboost", task, train, {"rounds_by_depth": rounds})
+    fit = backtest_and_train("xgboost", task, train, {"rounds_by_depth": rounds})
+    yield replace(fit, lists={"drivers": _drivers(fit.artifact.encoding.cells()["raw"], gains[-1])})
+
+
+def _drivers(cells: list[Cell], shares: np.ndarray) -> list[dict[str, Any]]:
+    """A feature's categories count together."""
+    totals: defaultdict[tuple[str, str, int], float] = defaultdict(float)
+    for cell, share in zip(cells, shares.tolist(), strict=True):
+        totals["features" if cell.path == "raw" else cell.path, cell.feature, cell.lag] += share
+    return [
+        {"method": "gain", "path": path, "feature": feature, "lag": lag, "importance": share}
+        for (path, feature, lag), share in totals.items()
+        if share or (path == "features" and feature)
+    ]

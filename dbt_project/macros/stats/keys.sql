@@ -1,0 +1,15 @@
+{#- The start of a list of keys: "a, b," or nothing. -#}
+{% macro key_list(by, alias=none) -%}
+    {%- for key in by %}{{ alias ~ '.' if alias }}{{ key }}, {% endfor -%}
+{%- endmacro %}
+
+
+{#- A join condition on the keys, in which null equals null. -#}
+{% macro same_keys(by, left, right) -%}
+    true{% for key in by %} and ({{ left }}.{{ key }} is not distinct from {{ right }}.{{ key }}){% endfor %}
+{%- endmacro %}
+
+
+{% macro partition(by) -%}
+    {{ 'partition by ' ~ by | join(', ') if by }}
+{%- endmacro %}

@@ -1,0 +1,39 @@
+-- One row per input of BLA: its mean gradient. It is signed for features. For activity it is the
+-- mean size, since one day can matter in either direction.
+{{ churnhouse.internal() }}
+{% set bla = churnhouse.current_fit("model_name = 'bla'") %}
+{% set inputs = churnhouse.own('churn_int_typical_inputs') %}
+
+with gradients as {{ churnhouse.once() }} (
+    select churn_gradient('{{ bla }}', {{ churnhouse.whole_row('inputs') }}, {{ churnhouse.device() }}) as gradient
+    from {{ inputs }} as inputs
+    where {{ bla != '' }}
+),
+
+means as (
+    select
+        place,
+        avg(element) as signed,
+        avg(abs(element)) as size
+    from (select {{ churnhouse.each_numbered_element('gradient') }} from gradients) as spread
+    group by place
+),
+
+cells as (
+    select
+        place,
+        element.*
+    from (
+        select {{ churnhouse.each_numbered_element('cells') }}
+        from (select churn_cells({{ churnhouse.text(bla) if bla else 'null' }}) as cells) as listed
+    ) as spread
+)
+
+select
+    cells.path,
+    cells.feature || cells.part as feature,
+    cells.lag,
+    round(case when cells.path = 'activity' then means.size else means.signed end, 8) as importance
+from cells
+inner join means on cells.place = means.place
+where cells.path != 'status' and cells.feature != ''
