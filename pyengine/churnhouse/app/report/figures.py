@@ -10,7 +10,7 @@ import textwrap
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
-from churnhouse.app.report.page import Figure
+from churnhouse.app.report.page import Figure, draw_each
 from churnhouse.app.report.source import Row
 
 Trace = dict[str, Any]
@@ -18,7 +18,8 @@ Trace = dict[str, Any]
 INK, MUTED, RULE, GREY = "#1b2430", "#5a6472", "#e6e8ec", "#a3abb6"
 BLUE, PALE_BLUE, RUST, PALE_RUST = "#23608f", "#8db4d2", "#bf5430", "#e5ab93"
 BLUES = [[0, "#f1f6fa"], [0.5, PALE_BLUE], [1, "#17466b"]]
-RUSTS = [[0, "#fcf4ef"], [0.5, PALE_RUST], [1, "#96381a"]]
+# Most silences go on, so most of the scale is spent on the high rates.
+RUSTS = [[0, "#fdf8f5"], [0.6, "#f7e1d6"], [0.85, "#eab8a2"], [1, "#c4613d"]]
 SIGNED = [[0, RUST], [0.5, "#f7f7f7"], [1, BLUE]]
 FONT = '-apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, Helvetica, Arial, sans-serif'
 HEIGHT, ROW_HEIGHT, LABEL_WIDTH = 300, 28, 22
@@ -28,6 +29,7 @@ _AXIS = {
     "fixedrange": True,  # or a swipe over a chart would not scroll the page
     "gridcolor": RULE,
     "zerolinecolor": GREY,
+    "ticks": "",
     "ticklabelstandoff": 4,
     "title": {"standoff": 10, "font": {"size": 12}},
 }
@@ -36,7 +38,7 @@ THEME = {
     "margin": {"l": 8, "r": 16, "t": 12, "b": 8},
     "xaxis": _AXIS | {"showgrid": False, "tickangle": 0, "zeroline": False},
     "yaxis": _AXIS,
-    "legend": {"orientation": "h", "x": 0, "xref": "container", "y": 1.02, "yanchor": "bottom"},
+    "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
     "hoverlabel": {"bgcolor": "white", "bordercolor": GREY, "font": {"color": INK}},
     "dragmode": False,
     "bargap": 0.3,
@@ -80,6 +82,35 @@ def names_axis(title: str = "", **more: Any) -> dict[str, Any]:
     return axis(title, type="category", nticks=5, showgrid=False) | more
 
 
+def steps_axis(title: str, steps: Sequence[int], **more: Any) -> dict[str, Any]:
+    """Whole numbers: over a short range plotly would tick the halves."""
+    return axis(title, zeroline=False, **({"dtick": 1} if len(steps) <= 12 else {}), **more)
+
+
+def ratio_axis(title: str, low: float, high: float, suffix: str = "") -> dict[str, Any]:
+    """Logarithmic, with the finest ladder of round ticks that a phone has room for."""
+    ends = [math.log10(low), math.log10(high)]
+    margin = max(0.05 * (ends[1] - ends[0]), 0.01)
+    ladders = [[1, 1.1, 1.2, 1.4, 2, 5, 7, 8, 9], [1, 1.5, 2, 3, 5, 7], [1, 2, 5], [1, 3], [1]]
+    for ladder in ladders:
+        powers = range(math.floor(ends[0]), math.ceil(ends[1]) + 1)
+        ticks = [short(step * 10.0**power) or 0 for power in powers for step in ladder]
+        ticks = [tick for tick in ticks if low <= tick <= high]
+        if len(ticks) <= 5:
+            break
+    ticks = ticks[:: len(ticks) // 6 + 1]
+    texts = [f"{tick:,g}{suffix}" for tick in ticks]
+    span = [ends[0] - margin, ends[1] + margin]
+    return axis(title, type="log", range=span, tickvals=ticks, ticktext=texts)
+
+
+def rows_axis(names: Sequence[str]) -> dict[str, Any]:
+    """Rows go by their place, from the top: names may repeat, or look like numbers or dates."""
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [label(name) for name in names]}
+    look = {"showgrid": False, "zeroline": False, "tickfont": {"color": INK}}
+    return axis(range=[len(names) - 0.5, -0.5], **ticks, **look)
+
+
 def figure(traces: list[Trace], x: Row, y: Row, **layout: Any) -> Figure:
     has_legend = sum("name" in trace for trace in traces) > 1
     base = {"xaxis": x, "yaxis": y, "height": HEIGHT, "showlegend": has_legend}
@@ -92,8 +123,8 @@ def line(name: str, x: Sequence[Any], y: Sequence[Any], colour: str, **style: An
     return {"type": "scatter", "mode": mode, "name": name, "x": x, "y": y, "line": stroke}
 
 
-def bars(name: str, x: Sequence[Any], y: Sequence[Any], colour: str) -> Trace:
-    return {"type": "bar", "name": name, "x": x, "y": y, "marker": {"color": colour}}
+def bars(name: str, x: Sequence[Any], y: Sequence[Any], colour: str, **style: Any) -> Trace:
+    return {"type": "bar", "name": name, "x": x, "y": y, "marker": {"color": colour} | style}
 
 
 def band(
@@ -135,7 +166,7 @@ def ranking(
     **layout: Any,
 ) -> Figure:
     """A row for each name: a dot with its interval where `column` has one, or else a bar."""
-    places = list(range(len(rows)))  # names may repeat, or look like numbers or dates
+    places = list(range(len(rows)))
     tips = [f"{label(name)}<br>{plain(write(row))}" for name, row in zip(names, rows, strict=True)]
     trace: Trace = {"x": series(rows, column), "y": places, "hovertext": tips, "hoverinfo": "text"}
     if f"{column}_low" in rows[0]:
@@ -143,12 +174,25 @@ def ranking(
         trace["error_x"] = whiskers(rows, column, GREY)
     else:
         trace |= {"type": "bar", "orientation": "h", "marker": {"color": colours}}
-    ticks = [label(name) for name in names]
-    y = axis(tickvals=places, ticktext=ticks, range=[len(rows) - 0.5, -0.5], showgrid=False)
-    y |= {"zeroline": False, "tickfont": {"color": INK}}
-    row_height = ROW_HEIGHT + 6 * any("<br>" in tick for tick in ticks)
-    size = {"height": 70 + row_height * len(rows), "hovermode": "y"}
-    return figure([trace], x | {"showgrid": True, "nticks": 6}, y, **size, **layout)
+    row_height = ROW_HEIGHT + 6 * any("<br>" in label(name) for name in names)
+    layout = {"height": 70 + row_height * len(rows), "hovermode": "y"} | layout
+    return figure([trace], x | {"showgrid": True, "nticks": 6}, rows_axis(names), **layout)
+
+
+def against_everyone(
+    draw: Callable[[list[Row]], Figure], groups: list[list[Row]]
+) -> list[Figure | None]:
+    """Each segment's figure, with the last line of everyone's behind it in grey."""
+    everyone, *segments = draw_each(draw, *groups)
+    if everyone:
+        whole = everyone["data"][-1]
+        behind = whole | {"name": "Everyone", "mode": "lines", "legendrank": 2000}
+        behind["line"] = whole["line"] | {"color": GREY, "width": 1.5}
+        for segment in filter(None, segments):
+            segment["data"][-1]["name"] = "This segment"
+            segment["data"].insert(0, behind)
+            segment["layout"]["showlegend"] = True
+    return [everyone, *segments]
 
 
 def grid(

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from churnhouse.app.report.source import Row, Segment
 
 Figure = dict[str, Any]
 """A figure as plotly.js takes it."""
+Width = Literal["third", "half", "two-thirds", "full"]
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Chart:
     figures: list[Figure | None]
     """One for each of the page's segments, or a single one. None where there is no data."""
     note: str = ""
-    is_wide: bool = False
+    width: Width = "half"
 
     def __bool__(self) -> bool:
         return any(self.figures)
@@ -28,8 +29,8 @@ class Chart:
 class Column:
     heading: str
     cells: list[str]
-    kind: str = "number"
-    """number, name or prose. On a phone, a table with prose becomes a list of cards."""
+    kind: Literal["number", "name", "prose"] = "number"
+    """On a phone, a table with prose becomes a list of cards."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Table:
     reading: str
     columns: list[Column]
     note: str = ""
-    is_wide: bool = True
+    width: Width = "full"
 
     def __bool__(self) -> bool:
         return bool(self.filled_columns)
@@ -56,6 +57,7 @@ class Section:
     blocks: list[Chart | Table]
     when_empty: str
     """Which input would fill it."""
+    lead: str = ""
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,19 @@ def number(value: float) -> str:
     return text.replace("-", "−")
 
 
+def amount(value: float) -> str:
+    """For a column of money, whose decimal points should line up."""
+    return f"{value:,.2f}".replace("-", "−")
+
+
 def estimate(value: float) -> str:
     """An expected count, whose decimals would claim too much."""
     return number(round(value, 0 if abs(value) >= 10 else 1))
 
 
 def percent(share: float) -> str:
+    if 0.995 <= share < 1:
+        return ">99%"
     return f"{share:.1%}" if 0 < abs(share) < 0.1 else f"{share:.0%}"
 
 
@@ -54,9 +61,12 @@ def feature(name: str) -> str:
     return column if is_users else name.replace("_", " ")
 
 
-def capped(shown: int, total: int, what: str, table: str) -> str:
-    """Says that rows were left out, if any were. `what` holds `{}` for the number shown."""
-    return f"Shows {what.format(f'{shown:,} of {total:,}')}; {table} has all." * (total > shown)
+def capped(rows: list[Row], what: str, table: str) -> str:
+    """Says if `rows` are fewer than the `total` that each holds. `what` has `{}` for both numbers."""
+    if not rows or rows[0]["total"] <= len(rows):
+        return ""
+    shown = what.format(f"{len(rows):,} of {rows[0]['total']:,}")
+    return f"Shows {shown}; {table} has all."
 
 
 def sentence(text: str) -> str:

@@ -1,0 +1,230 @@
+"""What the models have learned: kinds of customer, drivers and patterns of activity."""
+
+import json
+from functools import partial
+
+from churnhouse.app.report import figures, words
+from churnhouse.app.report.figures import BLUE, GREY, PALE_BLUE, RUST
+from churnhouse.app.report.page import Chart, Column, Figure, Section, Table, draw_each
+from churnhouse.app.report.source import Row, Source
+
+MOST_FEATURES, MOST_LAGS = 10, 180
+_DAYS = "Days before the snapshot"
+
+
+def clusters(source: Source) -> Section:
+    rows = source.rows("churn_clusters", "order by cluster, feature")
+    sizes = {row["cluster"]: row["customers"] for row in rows}
+    relied_on = source.rows("churn_drivers", "where method = 'permutation'")
+    weights = {row["feature"]: row["importance"] or 0 for row in relied_on}
+    typical = {(row["cluster"], row["feature"]): _typical(row) for row in rows}
+
+    def interest(feature: str) -> tuple[bool, float, str]:
+        is_alike = len({typical.get((cluster, feature)) for cluster in sizes}) == 1
+        return is_alike, -weights.get(feature, 0), feature
+
+    features = sorted({row["feature"] for row in rows}, key=interest)
+    shown = features[:MOST_FEATURES]
+    columns = [
+        Column(f"Cluster {c}", [words.number(size), *(typical.get((c, f), "") for f in shown)])
+        for c, size in sizes.items()
+    ]
+    names = Column("", ["Customers", *map(words.feature, shown)], "name")
+    table = Table(
+        "The typical customer of each cluster",
+        "Medians, or the commonest category. Features that differ and matter to survival come first.",
+        [names, *columns] if rows else [],
+        words.capped([{"total": len(features)}] * len(shown), "{} features", "churn_clusters"),
+    )
+    fits = source.rows("churn_models", "where model_name = 'hybrid_forest' and status = 'trained'")
+    details = json.loads(fits[0]["details"] or "{}") if fits else {}
+    return Section(
+        "Clusters",
+        "Kinds of customer",
+        [
+            table,
+            Chart(
+                "How many clusters",
+                "The lowest BIC picks the number; clusters too small to model are then merged.",
+                [_by_clusters("BIC", details.get("bic"))],
+            ),
+            Chart(
+                "The elbow",
+                "How scattered the clusters are. Past the bend, more of them add little.",
+                [_by_clusters("Inertia", details.get("inertia"))],
+            ),
+        ],
+        "Needs the hybrid_forest model, and enough customers who left to train it.",
+    )
+
+
+def _typical(row: Row) -> str:
+    if row["typical_number"] is None:
+        return row["typical_value"] or ""
+    return words.number(row["typical_number"])
+
+
+def _by_clusters(name: str, values: list[float] | None) -> Figure | None:
+    if not values or len(values) < 2:
+        return None
+    x = list(range(1, len(values) + 1))
+    trace = figures.line(name, x, [figures.short(value) for value in values], BLUE)
+    y = figures.amount_axis(name) | {"rangemode": "normal"}
+    return figures.figure([trace], figures.axis("Clusters", dtick=1), y, height=220)
+
+
+def drivers(source: Source) -> Section:
+    def strongest(title: str, reading: str, where: str, x: str, up: str, down: str) -> Chart:
+        rows = source.rows(
+            "churn_drivers",
+            f"select *, count(*) over () as total where {where} and isfinite(importance) "
+            f"order by abs(importance) desc, feature limit {MOST_FEATURES}",
+        )
+        note = words.capped(rows, "the strongest {}", "churn_drivers")
+        return Chart(title, reading, draw_each(partial(_bars, x, up, down), rows), note)
+
+    by_day = _by_day(
+        source, "churn_drivers", "importance", "method = 'saliency' and path = 'activity'"
+    )
+    days = source.rows("churn_drivers", "where method = 'time_filter' order by lag")
+    return Section(
+        "Drivers",
+        "What the models look at",
+        [
+            strongest(
+                "Survival forest: importance",
+                "How much accuracy it loses when a feature is shuffled.",
+                "method = 'permutation'",
+                "Fall in C-index",
+                PALE_BLUE,
+                GREY,
+            ),
+            strongest(
+                "XGBoost: gain",
+                "Each feature's share of what the trees learned.",
+                "method = 'gain'",
+                "Share of gain",
+                PALE_BLUE,
+                GREY,
+            ),
+            Chart(
+                "BLA network: saliency of activity",
+                "The darker a cell, the more the score moves with that activity on that day.",
+                draw_each(partial(_days_by_feature, figures.BLUES, {"zmin": 0}), by_day),
+                _days_note(by_day, "churn_drivers"),
+            ),
+            strongest(
+                "BLA network: saliency of features",
+                "More of a feature raises the risk if its bar points right, and lowers it if left.",
+                "method = 'saliency' and path != 'activity'",
+                "← lowers risk · raises risk →",
+                RUST,
+                BLUE,
+            ),
+            Chart(
+                "Readable CNN: which days matter",
+                "Above zero, activity on that day goes with staying. The band is one standard "
+                "deviation over ten trainings.",
+                draw_each(_time_filter, days),
+            ),
+            strongest(
+                "Readable CNN: which activity matters",
+                "Activity whose bar points right goes with staying, and left with leaving.",
+                "method = 'measure_filter'",
+                "← leaving · staying →",
+                BLUE,
+                RUST,
+            ),
+        ],
+        "Needs a trained model: three horizons of history, with customers who left and who stayed.",
+    )
+
+
+def _bars(title: str, up: str, down: str, rows: list[Row]) -> Figure:
+    # The measure filter's features are the user's event types, which keep their spelling.
+    spell = str if rows[0]["method"] == "measure_filter" else words.feature
+    return figures.ranking(
+        rows,
+        [spell(row["feature"]) for row in rows],
+        "importance",
+        figures.axis(title, "~%" if rows[0]["method"] == "gain" else "~g"),
+        [up if row["importance"] > 0 else down for row in rows],
+        lambda row: words.number(row["importance"]),
+    )
+
+
+def _time_filter(rows: list[Row]) -> Figure:
+    for row in rows:
+        spread = row["spread"] or 0
+        row |= {
+            "importance_low": row["importance"] - spread,
+            "importance_high": row["importance"] + spread,
+        }
+    x = [row["lag"] for row in rows]
+    line = figures.line("Weight", x, figures.series(rows, "importance"), BLUE)
+    return figures.figure(
+        [*figures.band(x, rows, "importance", BLUE), line],
+        figures.axis(_DAYS, autorange="reversed"),
+        figures.amount_axis("Weight"),
+    )
+
+
+def _by_day(source: Source, table: str, column: str, where: str) -> list[Row]:
+    """A grid's strongest features. Neighbouring lags are averaged where there are too many."""
+    return source.rows(
+        table,
+        f"""semi join (
+            select feature from {table} where {where} group by feature
+            order by sum(abs({column})) desc, feature limit {MOST_FEATURES}
+        ) using (feature)
+        inner join (
+            select lag, (row_number() over (order by lag) - 1) // ceil(count(*) over () / {MOST_LAGS})::integer as step
+            from {table} where {where} group by lag
+        ) using (lag)
+        select feature, min(lag) as lag, avg({column}) as value, count(*) as merged,
+            (select count(distinct feature) from {table} where {where}) as features
+        where {where} group by feature, step""",
+    )
+
+
+def _days_note(rows: list[Row], table: str) -> str:
+    kept = {row["feature"]: {"total": row["features"]} for row in rows}
+    note = words.capped(list(kept.values()), "the strongest {} measures", table)
+    return note + " Neighbouring days are averaged." * any(row["merged"] > 1 for row in rows)
+
+
+def _days_by_feature(scale: list[list[float | str]], limits: Row, rows: list[Row]) -> Figure:
+    lags, features, values = figures.grid(rows, "lag", "feature", "value")
+    tip = "%{x} days before: %{z:.2~g}<extra></extra>"
+    trace = figures.heat(lags, list(range(len(features))), values, scale, "~g", **limits)
+    return figures.figure(
+        [trace | {"hovertemplate": tip}],
+        figures.axis(_DAYS, autorange="reversed"),
+        figures.rows_axis(features),
+        height=80 + figures.ROW_HEIGHT * max(len(features), 3),
+        hovermode="closest",
+    )
+
+
+def patterns(source: Source) -> Section:
+    def unit(cohort: str, who: str, number: int) -> Chart:
+        where = f"cohort = '{cohort}' and unit = {number}"
+        rows = _by_day(source, "churn_patterns", "intensity", where)
+        draw = partial(_days_by_feature, figures.SIGNED, {"zmin": -1, "zmax": 1})
+        return Chart(
+            f"{who}: pattern {number}",
+            "Blue is more of that activity on that day, and red is less.",
+            draw_each(draw, rows),
+            _days_note(rows, "churn_patterns"),
+        )
+
+    cohorts = {"churned": "Leavers", "retained": "Stayers"}
+    units = source.rows("churn_patterns", "select distinct unit order by unit")
+    return Section(
+        "Patterns",
+        "How leavers and stayers behaved",
+        [unit(cohort, who, row["unit"]) for row in units for cohort, who in cohorts.items()],
+        "Needs an events input, with enough customers who left and who stayed.",
+        "The main shapes that an autoencoder finds in each group's daily activity. "
+        "Look for one that leavers have and stayers don't.",
+    )
