@@ -1,7 +1,8 @@
 {#- How models are built, and the facts that they all share. -#}
 
+{#- The contract stops a run whose columns or types differ from those in the folder's YAML file. -#}
 {% macro public_table() %}
-    {{- config(materialized='table') -}}
+    {{- config(materialized='table', contract={'enforced': true}) -}}
 {% endmacro %}
 
 

@@ -10,24 +10,34 @@ models:
             columns: [model_id, split, fold, slice, metric]
     columns:
       - name: model_id
+        data_type: string
         description: The fit; see churn_models.
       - name: model_name
+        data_type: string
         description: The model family.
       - name: split
+        data_type: string
         description: validation (used for tuning and choosing) or test (used for neither).
       - name: fold
+        data_type: integer
         description: Later folds have higher numbers. 0 holds the test rows of the labels input.
       - name: slice
+        data_type: string
         description: all, recently_active, new_customers, a segment as name=value, or cluster=N.
       - name: metric
+        data_type: string
         description: The measure; docs/methods.md defines each.
       - name: value
+        data_type: double
         description: Its value.
       - name: value_low
+        data_type: double
         description: Lower end of its 95% interval.
       - name: value_high
+        data_type: double
         description: Upper end of its 95% interval.
       - name: customers
+        data_type: bigint
         description: Different customers that were judged.
 
   - name: churn_calibration
@@ -39,16 +49,22 @@ models:
             columns: [model_id, bin]
     columns:
       - name: model_id
+        data_type: string
         description: The fit; see churn_models.
       - name: model_name
+        data_type: string
         description: The model family.
       - name: bin
+        data_type: integer
         description: 1 is the safest tenth, 10 the riskiest.
       - name: customers
+        data_type: bigint
         description: Held-out snapshots in it.
       - name: predicted
+        data_type: double
         description: Their mean probability.
       - name: observed
+        data_type: double
         description: The share who left.
 
   - name: churn_live_accuracy
@@ -60,16 +76,22 @@ models:
             columns: [as_of_date, metric]
     columns:
       - name: as_of_date
+        data_type: date
         description: The date of the scores.
       - name: metric
+        data_type: string
         description: roc_auc, pr_auc, log_loss or brier.
       - name: value
+        data_type: double
         description: Its value.
       - name: value_low
+        data_type: double
         description: Lower end of its 95% interval.
       - name: value_high
+        data_type: double
         description: Upper end of its 95% interval.
       - name: customers
+        data_type: bigint
         description: Customers scored on that date.
 
   - name: churn_drift
@@ -81,10 +103,14 @@ models:
             columns: [as_of_date, feature]
     columns:
       - name: as_of_date
+        data_type: date
         description: The last complete day.
       - name: feature
+        data_type: string
         description: The feature.
       - name: shift
+        data_type: double
         description: Its population stability index.
       - name: is_shifted
+        data_type: boolean
         description: The shift is above 0.25.

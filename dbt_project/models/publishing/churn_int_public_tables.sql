@@ -1,6 +1,6 @@
 -- One row per table to publish. It is built only when all of them are, and publishing waits for it.
 {{ churnhouse.internal() }}
-{% set fits = '(select model_id, model_name, is_champion, graph, encoding from '
+{% set fits = '(select model_id, model_name, is_champion, encoding, graph, gradient_graph, guide from '
     ~ churnhouse.own('churn_int_current_fits') ~ ')' %}
 
 {% for name in churnhouse.public_tables() + ['churn_int_scored_inputs'] %}

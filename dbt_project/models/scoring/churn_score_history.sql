@@ -2,7 +2,8 @@
 -- scored, and those on which an outcome has become known.
 {{ config(
     materialized='incremental', full_refresh=false,
-    unique_key='as_of_date', incremental_strategy='delete+insert'
+    unique_key='as_of_date', incremental_strategy='delete+insert',
+    contract={'enforced': true}, on_schema_change='append_new_columns'
 ) }}
 {% set run = churnhouse.timeline() %}
 {% set replaced_by = ['as_of_date', 'customer_id'] if run.has_labels else ['as_of_date'] %}
