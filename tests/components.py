@@ -29,12 +29,25 @@ def postgres(password):
     with tempfile.TemporaryDirectory() as home:
 
         def call(program, *arguments):
-            subprocess.run([programs / program, "-D", "data", *arguments], cwd=home, user=user, check=True)
+            subprocess.run(
+                [programs / program, "-D", "data", *arguments], cwd=home, user=user, check=True
+            )
 
         Path(home, "password").write_text(password)
         if user:
             shutil.chown(home, user)
-        call("initdb", "-U", "owner", "-A", "scram-sha-256", "--pwfile=password", "-E", "UTF8", "--no-locale", "--no-sync")
+        call(
+            "initdb",
+            "-U",
+            "owner",
+            "-A",
+            "scram-sha-256",
+            "--pwfile=password",
+            "-E",
+            "UTF8",
+            "--no-locale",
+            "--no-sync",
+        )
         options = f"-h 127.0.0.1 -p {port} -k '' -F"
         call("pg_ctl", "start", "--wait", "--log", "log", "-o", options)
         try:

@@ -4,6 +4,7 @@ import pytest
 
 os.environ["DO_NOT_TRACK"] = "1"
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # killed runs leave semaphores
 
 
 @pytest.fixture(scope="module")

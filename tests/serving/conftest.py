@@ -2,12 +2,14 @@ import shutil
 
 import pytest
 
-from support import Results, analyse, random_log
+from first_day import EVENTS, FIRST, WITHDRAWN
+from support import Results, analyse
 
 
 @pytest.fixture(scope="session")
 def untrained(tmp_path_factory):
-    return analyse(tmp_path_factory.mktemp("untrained"), {"models": []}, events=random_log(0))
+    settings = {"models": [], "as_of": str(FIRST)}
+    return analyse(tmp_path_factory.mktemp("untrained"), settings, events=EVENTS.vstack(WITHDRAWN))
 
 
 @pytest.fixture

@@ -30,9 +30,13 @@ def contents(folder):
 
 
 def test_the_serving_file_is_described_and_in_the_old_format(untrained):
-    comments = untrained.rows("select table_name, column_name, comment from duckdb_columns() where not internal")
+    comments = untrained.rows(
+        "select table_name, column_name, comment from duckdb_columns() where not internal"
+    )
     assert set(comments) == {
-        (name, *column) for name, table in public_tables().items() for column in table.columns.items()
+        (name, *column)
+        for name, table in public_tables().items()
+        for column in table.columns.items()
     }
     version = "select tags['storage_version'] from duckdb_databases() where database_name = 'churn'"
     assert untrained.value(version) == "v1.0.0+"
@@ -44,20 +48,28 @@ def test_the_parquet_folder_changes_in_one_step(untrained, results, monkeypatch)
     folder.chmod(0o750)
     (results.out / "churn.duckdb").chmod(0o640)
     replaced = []
-    monkeypatch.setattr(atomic, "replace", lambda *paths: (replaced.append(paths[1].suffix), replace(*paths)))
+    monkeypatch.setattr(
+        atomic, "replace", lambda *paths: (replaced.append(paths[1].suffix), replace(*paths))
+    )
     republish(untrained, results, without="churn_drift")
     assert ".duckdb" in replaced
     assert ".parquet" not in replaced
     assert {path.stem for path in folder.iterdir()} == public_tables().keys() - {"churn_drift"}
     assert len(pl.read_parquet(folder / "churn_scores.parquet")) == 1
-    assert [path.stat().st_mode & 0o777 for path in (folder, results.out / "churn.duckdb")] == [0o750, 0o640]
+    assert [path.stat().st_mode & 0o777 for path in (folder, results.out / "churn.duckdb")] == [
+        0o750,
+        0o640,
+    ]
 
 
 def test_a_file_of_the_users_among_the_parquet_is_kept(untrained, results):
     folder = results.out / "parquet"
     pl.DataFrame({"a": [1]}).write_parquet(folder / "churn_mine.parquet")
     republish(untrained, results, without="churn_drift")
-    assert {path.stem for path in folder.iterdir()} ^ public_tables().keys() == {"churn_mine", "churn_drift"}
+    assert {path.stem for path in folder.iterdir()} ^ public_tables().keys() == {
+        "churn_mine",
+        "churn_drift",
+    }
     assert len(pl.read_parquet(folder / "churn_scores.parquet")) == 1
 
 

@@ -37,7 +37,9 @@ class Server:
             return cursor.fetchall() if cursor.description else None
 
     def publish(self, results, url=None):
-        return main(["publish", "--out", str(results.out), "--to", url or self.url, "--schema", SCHEMA])
+        return main(
+            ["publish", "--out", str(results.out), "--to", url or self.url, "--schema", SCHEMA]
+        )
 
     def version(self):
         """From the first table that is written to the last."""
@@ -75,7 +77,9 @@ def test_every_table_arrives_with_its_rows_key_and_comments(server, results):
         assert dict(server.rows(comments)) == table.columns
 
 
-def test_a_polling_reader_is_never_blocked_and_sees_only_whole_versions(server, results, monkeypatch):
+def test_a_polling_reader_is_never_blocked_and_sees_only_whole_versions(
+    server, results, monkeypatch
+):
     old, seen, fill = server.version(), [], postgres._fill
 
     def fill_then_read(*arguments, **options):
@@ -114,14 +118,20 @@ def test_views_and_grants_survive_a_version_with_other_columns(server, results):
     )
     assert server.publish(results) == 0
     assert server.rows("table mine") == results.rows("select count(*) from churn_scores")
-    assert server.rows("select has_table_privilege('public', 'churn_scores', 'select')") == [(True,)]
+    assert server.rows("select has_table_privilege('public', 'churn_scores', 'select')") == [
+        (True,)
+    ]
     assert server.rows("select distinct newer, days_inactive from churn_scores") == [("new", None)]
 
 
 @pytest.mark.parametrize(
     ("statement", "code", "message"),
     [
-        ("alter table churn_survival_curves add check (at_risk < 0) not valid", 1, "keeps the rows"),
+        (
+            "alter table churn_survival_curves add check (at_risk < 0) not valid",
+            1,
+            "keeps the rows",
+        ),
         ("alter table churn_scores drop constraint churnhouse_churn_scores", 2, "someone else's"),
         ("alter table churn_scores alter risk_rank type text", 2, "is text, but must be integer"),
     ],

@@ -57,6 +57,8 @@ def _ending_on_interrupt() -> Iterator[None]:
 
     Python would wait for compiled code to return, and dbt for the model that is training.
     """
+    # A helper process removes dbt's semaphores afterwards, and would warn that it had to.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     previous = signal.getsignal(signal.SIGINT)
     if previous is not signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
