@@ -32,8 +32,8 @@ def locked(path: Path, out: Path) -> Iterator[duckdb.DuckDBPyConnection]:
         if is_locked(error):
             raise Failure(in_use(path, out.resolve() / SERVING_FILE, error)) from error
         raise Failure(
-            f"{path} cannot be opened. If it is damaged, restore it from a backup; or move it away "
-            f"to start again, without the fits and the history. {error}"
+            f"{path} cannot be opened: {error}\nIf that says it is damaged, restore it from a "
+            "backup; or move it away to start again, without the fits and the history."
         ) from error
     with database:
         yield database

@@ -1,5 +1,6 @@
 """Exports today's contact list for a spreadsheet or a mailing tool."""
 
+import io
 from pathlib import Path
 
 import polars as pl
@@ -49,7 +50,8 @@ def _write_xlsx(contacts: pl.DataFrame, path: Path) -> None:
             f"{len(contacts):,} contacts don't fit in a sheet. Export a .csv file."
         )
     options = {"default_date_format": "yyyy-mm-dd", "nan_inf_to_errors": True, "in_memory": True}
-    with xlsxwriter.Workbook(path, options) as book:
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, options) as book:
         sheet = book.add_worksheet("contacts")
         # Left to itself it turns some text into formulas and links.
         sheet.add_write_handler(str, type(sheet).write_string)
@@ -58,3 +60,4 @@ def _write_xlsx(contacts: pl.DataFrame, path: Path) -> None:
             sheet.write_row(number, 0, row)
         sheet.freeze_panes(1, 0)
         sheet.autofit()
+    path.write_bytes(content.getvalue())

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import logging
 import re
 import shutil
 from collections.abc import Callable, Mapping
@@ -74,6 +75,7 @@ def _dbt_run(variables: Mapping[str, Any], build: Path, show: Callable[[str], No
         if event.info.name == "Note" and event.info.msg.startswith(PREFIX):
             show(event.info.msg.removeprefix(PREFIX))
 
+    logging.raiseExceptions = False  # on a full disk, each line of the log would print a traceback
     result = dbtRunner(callbacks=[relay]).invoke(
         [
             *("run", "--project-dir", ".", "--profiles-dir", ".", "--target", "local"),
