@@ -1,10 +1,11 @@
-"""BLA's training and scoring, beside the same network in PyTorch on the same cores.
+"""BLA's training, scoring and saliency, beside the same network in PyTorch on the same cores.
 
 pip install torch
 python benchmarks/bla_speed.py --threads 2
 """
 
 import argparse
+import io
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -91,10 +92,11 @@ def training(inputs, labels):
     return ours, max(peers)
 
 
-def scoring(inputs):
-    session = Session(bla_training.export([bla.initialise(inputs, 0)], inputs))
+def scoring(inputs, is_saliency=False):
+    export = bla_training.export_gradient if is_saliency else bla_training.export
+    session = Session(export([bla.initialise(inputs, 0)], inputs))
     last = inputs | {"dynamic": inputs["dynamic"][:, -1].copy()}
-    model = TorchBla().eval()
+    model = TorchBla().eval().requires_grad_(False)
     torch.set_num_threads(1)
 
     def in_batches(score, size):
@@ -104,12 +106,35 @@ def scoring(inputs):
         with ThreadPoolExecutor(THREADS) as pool:
             return rate(lambda: list(pool.map(one, range(0, ROWS, size))))
 
-    @torch.inference_mode()
-    def peer(batch):
+    def tensors(batch):
         batch = batch | {"dynamic": batch["dynamic"][:, None]}
-        return model(**{name: torch.from_numpy(values) for name, values in batch.items()}).sigmoid()
+        return {name: torch.from_numpy(values) for name, values in batch.items()}
 
-    return in_batches(session.run, UDF_BATCH), max(in_batches(peer, size) for size in (512, 2048))
+    @torch.inference_mode()
+    def scores(batch):
+        return model(**tensors(batch)).sigmoid()
+
+    def gradients(batch):
+        given = {name: values.requires_grad_() for name, values in tensors(batch).items()}
+        return torch.autograd.grad(model(**given).sigmoid().sum(), list(given.values()))
+
+    if is_saliency:
+        peers = [gradients]
+    else:
+        exported, example = io.BytesIO(), tensors({k: v[:2] for k, v in last.items()})
+        axes = {name: {0: "batch"} for name in example}
+        torch.onnx.export(
+            model,
+            tuple(example.values()),
+            exported,
+            input_names=list(example),
+            dynamic_axes=axes,
+            dynamo=False,
+        )
+        graph = Session(exported.getvalue())
+        peers = [scores, lambda batch: graph.run(batch | {"dynamic": batch["dynamic"][:, None]})]
+    best = max(in_batches(peer, size) for peer in peers for size in (512, 2048))
+    return in_batches(session.run, UDF_BATCH), best
 
 
 print(f"| Work, {THREADS} thread(s) | Snapshots | Churnhouse, rows/s | PyTorch, rows/s | Ratio |")
@@ -126,5 +151,6 @@ for steps in (6, 24):
     for work, (ours, peer) in [
         ("Training", training(inputs, inputs["status"].round())),
         ("Scoring", scoring(inputs)),
+        ("Saliency", scoring(inputs, is_saliency=True)),
     ]:
         print(f"| {work} | {steps} | {ours:,.0f} | {peer:,.0f} | {ours / peer:.1f}× |")

@@ -213,9 +213,3 @@ where row_count > 0 and leavers >= 5 and matching >= 0.9 * leavers and renewed <
     {% endfor %}
     {{ return(selects) }}
 {% endmacro %}
-
-
-{% macro mid_rank(value, within=none) -%}
-    rank() over ({{ 'partition by ' ~ within if within }} order by {{ value }})
-    + count(*) over (partition by {{ within ~ ', ' if within }}{{ value }}) / 2
-{%- endmacro %}

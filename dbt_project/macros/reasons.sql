@@ -10,7 +10,7 @@
     {% if run.has_events %}
         {% set silence = ['No ' ~ churnhouse.activity_noun() ~ ' for ', {'sql': days('own.days_silent')}] %}
         {% do add(found, 'recent_activity', number('own.days_silent'), number('round(own.usual_gap)'),
-            silence + ['; usually every ', typical], 'own.days_silent > round(own.usual_gap) + 1') %}
+            silence + ['; usually every ', {'sql': "case when round(own.usual_gap) = 1 then 'day' else " ~ number('round(own.usual_gap)') ~ ' end'}], 'own.days_silent > round(own.usual_gap) + 1') %}
         {% do compare(found, 'recent_activity', 'days_silent', silence + [', after a single active day'],
             'own.usual_gap is null and own.days_silent > 0') %}
         {% do compare(found, 'recent_activity', 'active_days_' ~ run.horizon ~ 'd',
@@ -18,7 +18,10 @@
             'own.active_days_' ~ run.horizon ~ 'd != typical.active_days_' ~ run.horizon ~ 'd') %}
         {% do compare(found, 'recent_activity', 'days_silent', silence + ['; typically ', typical],
             'own.days_silent > typical.days_silent') %}
-        {% do compare(found, 'recent_activity', 'events_' ~ run.horizon ~ 'd', [value, ' events ' ~ lately ~ '; typically ', typical]) %}
+        {% do compare(found, 'recent_activity', 'events_' ~ run.horizon ~ 'd', [value, ' events ' ~ lately ~ '; typically ', typical],
+            'own.events_' ~ run.horizon ~ 'd != typical.events_' ~ run.horizon ~ 'd') %}
+        {% do compare(found, 'recent_activity', 'days_silent',
+            ['The timing of activity ' ~ lately ~ ' is like that of leavers'], 'own.days_silent is not null') %}
         {% do add(found, 'frequency', number('round(own.usual_gap)'), number('round(typical.usual_gap)'),
             ['Comes about every ', {'sql': days('own.usual_gap')}, '; typically every ', typical],
             'own.usual_gap > 1.25 * typical.usual_gap + 0.5') %}
@@ -67,10 +70,11 @@
         {% endif %}
     {% endfor %}
 
-    {% set counted = [' ', {'sql': 'types.event_type'}, ' in the last ', {'sql': days('types.days')}, '; on average ', typical] %}
+    {% set counted = [' ', {'sql': "types.event_type || case when types.events = 1 then ' event' else ' events' end"},
+        ' in the last ', {'sql': days('types.days')}, '; on average ', typical] %}
     {% set events, mean = number('types.events'), number('round(types.mean_events, 1)') %}
     {% do add(found, none, events, mean, ['No'] + counted, 'types.events = 0') %}
-    {% do add(found, none, events, mean, [value, ' ×'] + counted) %}
+    {% do add(found, none, events, mean, [value] + counted) %}
     {% set name = "substr(reasons.topic, instr(reasons.topic, ':') + 1)" %}
     {% do add(found, none, 'null', 'null', [{'sql': name}, ' is not recorded']) %}
     {{ return(found) }}

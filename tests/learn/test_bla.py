@@ -114,3 +114,26 @@ def test_training_finds_a_signal_in_an_early_snapshot_and_repeats_itself():
     assert trial.loss < 0.2
     again = bla_training.train(data, rows, 0.3, trial.rounds, seed=0)
     assert jax.tree.all(jax.tree.map(np.array_equal, trial.params, again))
+
+
+@pytest.mark.parametrize("steps", [1, 4])
+def test_the_gradient_graph_equals_finite_differences(steps):
+    (first, inputs), (second, _) = network(0, steps=steps), network(1, steps=steps)
+    last = inputs | {"dynamic": inputs["dynamic"][:, -1]}
+    found = Session(bla_training.export_gradient([first, second], inputs)).run(last)
+
+    shapes = {name: last[name].shape[1:] for name in sorted(last)}
+    ends = np.cumsum([np.prod(shape) for shape in shapes.values()])
+
+    def score(numbers):
+        parts = zip(shapes.items(), np.split(numbers, ends[:-1]), strict=True)
+        own = {name: part.reshape(shape) for (name, shape), part in parts}
+        own["dynamic"] = np.tile(own["dynamic"], (steps, 1))
+        return np.mean([list(one_customer(params, **own))[-1] for params in (first, second)])
+
+    for row in range(2):
+        numbers = np.concatenate([last[name][row].ravel() for name in shapes]).astype(float)
+        nudges = 1e-5 * np.eye(len(numbers))
+        expected = [(score(numbers + nudge) - score(numbers - nudge)) / 2e-5 for nudge in nudges]
+        assert np.abs(expected).max() > 1e-3
+        assert np.allclose(found[row], expected, atol=1e-6, rtol=1e-3)

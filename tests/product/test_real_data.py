@@ -32,6 +32,12 @@ def test_scores_exactly_those_at_risk_and_beats_the_baseline(tmp_path, name):
 
     assert len(outcomes) == at_risk == results.value("select count(*) from churn_scores")
     assert auc("bla") > auc("recency") + 0.02
+    assert (
+        results.value(
+            "select count(*) filter (reason like '% is not recorded' and feature not like '%:%') from churn_score_reasons"
+        )
+        == 0
+    )
 
 
 def test_the_health_clubs_life_table_and_forests(tmp_path):

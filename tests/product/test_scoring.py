@@ -19,6 +19,7 @@ def test_nothing_after_as_of_and_no_row_order_changes_a_result(tmp_path, scenari
     del whole["true_risk"]
     past = {
         "events": whole["events"].filter(pl.col("occurred_at").dt.date() <= AS_OF).reverse(),
+        "campaigns": whole["campaigns"].reverse(),
         "customers": whole["customers"].filter(pl.col("signed_up_at") <= AS_OF).reverse(),
         "subscriptions": whole["subscriptions"]
         .filter(pl.col("started_at") <= AS_OF)

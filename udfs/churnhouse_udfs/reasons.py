@@ -17,9 +17,8 @@ from churnhouse_udfs.encoding import Tensors, flat
 from churnhouse_udfs.models import Model, calibrated, log_odds, time_so_far
 
 MOST_REASONS, MOST_TRIED = 3, 5
-SMALLEST_EFFECT = 0.05
-"""In log odds: a twentieth of the risk, when the risk is small."""
-SMALLEST_GUESS = 0.01
+SMALLEST_EFFECT, SMALLEST_GUESS = 0.1, 0.03
+"""In log odds: 0.1 is a tenth of the risk, when the risk is small."""
 
 
 @dataclass(frozen=True)

@@ -63,3 +63,10 @@
     {{ churnhouse.total_bound(name, variance, 'low') }} as {{ name }}_low,
     least({{ churnhouse.total_bound(name, variance, 'high') }}, round({{ name }}_limit, 4)) as {{ name }}_high
 {%- endmacro %}
+
+
+{#- A rank that ties share, plus a half. -#}
+{% macro mid_rank(value, within=none) -%}
+    rank() over ({{ 'partition by ' ~ within if within }} order by {{ value }})
+    + count(*) over (partition by {{ within ~ ', ' if within }}{{ value }}) / 2
+{%- endmacro %}

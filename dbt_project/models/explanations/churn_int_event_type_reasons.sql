@@ -67,7 +67,9 @@ counts as (
 judged as (
     select
         *,
-        abs(sqrt(recent) - sqrt(mean_recent)) >= 0.7 * abs(sqrt(whole) - sqrt(mean_whole)) as is_recent
+        -- The lack of something rare is not remarkable.
+        (recent > mean_recent or mean_recent >= 1)
+        and abs(sqrt(recent) - sqrt(mean_recent)) >= 0.7 * abs(sqrt(whole) - sqrt(mean_whole)) as is_recent
     from counts
 )
 

@@ -27,6 +27,12 @@ cells as (
         select {{ churnhouse.each_numbered_element('cells') }}
         from (select churn_cells({{ churnhouse.text(bla) if bla else 'null' }}) as cells) as listed
     ) as spread
+),
+
+unknown_types as (
+    select 1
+    from (select {{ churnhouse.each_element('activity') }} as entry from {{ inputs }}) as entries
+    anti join cells on entries.entry['event_type'] = cells.feature and cells.path = 'activity'
 )
 
 select
@@ -36,4 +42,7 @@ select
     round(case when cells.path = 'activity' then means.size else means.signed end, 8) as importance
 from cells
 inner join means on cells.place = means.place
-where cells.path != 'status' and cells.feature != ''
+where
+    cells.path != 'status' and cells.feature != ''
+    -- The weights of a channel that is always empty were never trained.
+    and (cells.feature != '(other types)' or exists (select 1 from unknown_types))

@@ -53,7 +53,11 @@ def parser() -> argparse.ArgumentParser:
     for name, spec in input_specs().items():
         required = ", ".join(key for key, role in spec.items() if role.endswith("!"))
         run.add_argument(
-            f"--{name}", nargs="+", action="extend", metavar="FILE", help=f"needs {required}"
+            f"--{name.replace('_', '-')}",
+            nargs="+",
+            action="extend",
+            metavar="FILE",
+            help=f"needs {required}",
         )
     run.add_argument("--out", type=Path, required=True, metavar="DIR", help="where results go")
     for flag, metavar, text in [

@@ -64,7 +64,7 @@ def simulate(
         is_visiting = rng.random(n) < visit_chance(rate * VISITING[state], day)
         visits[day] = (is_visiting & (day > sign_up)) | (day == sign_up)
         if day == CAMPAIGN_DAY:
-            is_in_campaign = visits[day - HORIZON + 1 : day + 1].any(axis=0)
+            is_in_campaign = visits[day - HORIZON + 1 : day + 1].sum(axis=0) > 0
             is_offered = is_in_campaign & (rng.random(n) < 0.5)
             state = np.where(is_offered & (rng.random(n) < reach), ENGAGED, state)
 

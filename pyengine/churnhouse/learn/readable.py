@@ -12,7 +12,7 @@ import optax
 
 from churnhouse.learn.descent import descend
 
-STARTS, UNITS, ROUNDS = 10, 3, 30
+STARTS, UNITS, ROUNDS = 10, 3, 50
 PULL = 10.0
 """A ridge penalty worth this many examples."""
 
@@ -81,15 +81,15 @@ def _train(loss: Any, params: Any, data: Any, pull: float) -> Any:
 
 def _cnn_loss(params: Any, batch: Any, pull: Any) -> jax.Array:
     (time, measure, bias), (grids, labels, weights) = params, batch
-    logits = bias - grids.reshape(len(grids), -1) @ jnp.einsum("sd,sm->dms", time, measure).reshape(
-        -1, len(bias)
-    )
+    kernels = jnp.einsum("sd,sm->dms", time, measure).reshape(-1, STARTS)
+    logits = bias - grids.reshape(len(grids), -1) @ kernels
     errors = optax.sigmoid_binary_cross_entropy(logits, labels[:, None])
-    return jnp.mean(weights @ errors) / len(labels) + pull * (
-        jnp.sum(time**2) + jnp.sum(measure**2)
-    ) / len(bias)
+    penalty = pull * (jnp.sum(time**2) + jnp.sum(measure**2))
+    return (jnp.sum(weights @ errors) / len(labels) + penalty) / STARTS
 
 
 def _autoencoder_loss(units: Any, x: Any, _: Any) -> jax.Array:
-    hidden = jax.nn.relu(x @ jnp.abs(units).T)
-    return jnp.sum((hidden @ jnp.abs(units) - x) ** 2) / len(x)
+    # Each cell is rebuilt from the others alone, or units would memorise single noisy days.
+    units = jnp.abs(units)
+    rebuilt = jax.nn.relu(x @ units.T) @ units - x * jnp.sum(units**2, axis=0)
+    return jnp.sum((rebuilt - x) ** 2) / len(x)

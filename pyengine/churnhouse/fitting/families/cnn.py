@@ -65,7 +65,10 @@ def _patterns(grids: np.ndarray, labels: np.ndarray, features: list[str], lags: 
     """All six share one scale, so that the cohorts can be compared."""
     cohorts = {"churned": labels == 1, "retained": labels == 0}
     found = {name: readable.patterns(grids[own]) for name, own in cohorts.items() if own.any()}
-    brightest, is_seen = max(own.max() for own in found.values()) or 1, grids.any(axis=(0, 1))
+    brightest, is_seen = (
+        max(own.max() for own in found.values()) or 1,
+        np.abs(grids).sum(axis=(0, 1)),
+    )
     return [
         {"cohort": cohort, "unit": unit + 1, "feature": features[measure], "lag": lags[day]}
         | {"intensity": float(value / brightest)}
