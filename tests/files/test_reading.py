@@ -1,5 +1,6 @@
 """Every saved form of a file reads as the clean one does, or says what would settle it."""
 
+import csv
 import datetime
 import gzip
 import json
@@ -9,6 +10,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 
+from churnhouse.app.files import formats, plain
 from churnhouse.app.files.staging import Inputs, stage
 from churnhouse_udfs.errors import ChurnhouseError
 
@@ -198,3 +200,51 @@ def test_a_missing_column_lists_those_found_and_the_flag(tmp_path):
 def test_a_broken_file_is_refused_with_the_cause(tmp_path, content, name, message):
     with pytest.raises(ChurnhouseError, match=message):
         read(tmp_path, content, name)
+
+
+ODD_CELLS = [
+    ["007", " 7", "7.0", '="007"', "Zoe\u0308", "NULL", "", "a,b", "two\nlines", "NA"],
+    ["2024-01-05", "2024-01-05T23:59:59.5", "2024-01-05 23:00:00-08:00", "2024-01-05 23:00:00 UTC",
+     "2024-02-30", "31/01/2024", "0024-01-05", "2024-01-05 24:00:00", "", "NaT"],
+    ["order", "order ", "\uff4frder", "", 'a "b"', "None"],
+    ["1", "-2.500", "1,234.50", "1e3", "1_000", "inf", "$5", "", "N/A", "-"],
+]  # fmt: skip
+
+
+def test_streaming_a_clean_log_changes_no_result(tmp_path, monkeypatch):
+    def outcome():
+        try:
+            return read(tmp_path, query="typeof(occurred_at), left(columns(*)::text, 16)")
+        except ChurnhouseError as error:
+            return str(error)
+
+    real_convert, streamed = plain.convert, []
+
+    def watched(*arguments):
+        streamed.append(real_convert(*arguments))
+        return streamed[-1]
+
+    usual = ["c1", "2024-01-31 10:00:00", "visit", "9.99"]
+    for place, cell in [(place, cell) for place, cells in enumerate(ODD_CELLS) for cell in cells]:
+        odd = [*usual[:place], cell, *usual[place + 1 :]]
+        for rows in ([usual, odd, [""] * 4], [odd]):
+            with (tmp_path / "events.csv").open("w", encoding="utf-8", newline="") as file:
+                csv.writer(file).writerows([HEADER, *rows])
+            monkeypatch.setattr(plain, "convert", watched)
+            quick = outcome()
+            monkeypatch.setattr(plain, "convert", lambda *_: None)
+            assert quick == outcome(), rows
+    assert 25 < sum(map(bool, streamed)) < len(streamed) - 25
+
+
+def test_a_file_too_large_for_memory_is_refused_unless_it_can_stream(tmp_path, monkeypatch):
+    monkeypatch.setattr(formats, "LARGEST_FILE", 2000)
+    clean = "customer_id,occurred_at\n" + "c1,2024-01-31\n" * 1000
+    assert len(read(tmp_path, gzip.compress(clean.encode()), "events.csv.gz")) == 1000
+    with pytest.raises(ChurnhouseError, match="the limit for a file"):
+        read(tmp_path, gzip.compress(clean.replace(",", ";").encode()), "events.csv.gz")
+
+
+def test_an_endless_cell_is_refused(tmp_path):
+    with pytest.raises(ChurnhouseError, match="2000000"):
+        read(tmp_path, f"customer_id,occurred_at\nc1,2024-01-31\n{'x' * 3_000_000},2024-01-31\n")

@@ -75,15 +75,17 @@ def test_saliency_finds_the_driver_and_the_rhythm_and_ranks_noise_last(results):
         results.rows("select feature, importance from churn_drivers where method = 'saliency'")
     )
     assert signs["is_renewal_due"] > 0 > signs["days_to_renewal"]
-    assert abs(signs["customers:lucky_number"]) < 0.1 * signs["is_renewal_due"]
+    assert abs(signs["customers:lucky_number"]) < min(abs(signs[name]) for name in RENEWAL) / 2
 
 
 def test_the_filters_find_them_too(results):
     measures = ranked(results, "method = 'measure_filter'")
     assert set(measures[:2]) == {"complaint", "payment"}
     assert measures[-1] == "ping"
-    time = results.frame("from churn_drivers where method = 'time_filter' order by importance")
-    assert sorted(time["lag"][:HORIZON]) == DUE
+    time = results.frame("from churn_drivers where method = 'time_filter' order by lag")
+    weights = time["importance"].to_numpy()
+    assert weights[DUE].max() < weights[: DUE[0]].min()
+    assert np.abs(np.diff(weights)).argmax() + 1 == DUE[0]
     assert results.value("select count(*) from churn_predictions where model_name = 'cnn'") > 0
 
 

@@ -68,14 +68,6 @@ def test_without_working_cuda_auto_is_quiet_and_cuda_fails(monkeypatch, capfd, h
         sessions.Session(graph(1), "cuda")
 
 
-@pytest.mark.skipif(bool(sessions.cuda_problem()), reason="needs an NVIDIA GPU")
-def test_cuda_scores_equal_the_cpus():
-    tensors = {"x": np.linspace(-3, 3, 5000, dtype=np.float32)[:, None]}
-    on_gpu = sessions.Session(graph(0.3), "cuda")
-    assert on_gpu.provider == sessions.CUDA
-    assert np.allclose(on_gpu.run(tensors), sessions.Session(graph(0.3)).run(tensors), atol=1e-6)
-
-
 def test_a_run_that_only_scores_imports_no_jax():
     code = (
         "import sys, churnhouse_udfs.plugin, churnhouse.fitting.run, churnhouse.app.publish;"

@@ -8,6 +8,7 @@ import sys
 import numpy as np
 import onnxruntime as ort
 
+from churnhouse_udfs.batching import Gatherer, batches, row_count
 from churnhouse_udfs.encoding import Tensors
 from churnhouse_udfs.errors import ChurnhouseError
 
@@ -26,17 +27,27 @@ class Session:
         problem = device != "cpu" and cuda_problem()
         if problem and device == "cuda":
             raise ChurnhouseError(problem)
-        self._session = _open(graph, on_cuda=device != "cpu" and not problem)
+        # Trees have no CUDA kernel, so a GPU would only add copies.
+        on_cuda = device != "cpu" and not problem and b"TreeEnsembleRegressor" not in graph
+        self._session = _open(graph, on_cuda)
         self.provider: str = self._session.get_providers()[0]
+        self._gatherer = Gatherer(self._run_bound) if self.provider == CUDA else None
 
     def run(self, tensors: Tensors) -> np.ndarray:
-        rows = len(next(iter(tensors.values())))
-        batch = CPU_BATCH if self.provider == CPU else rows
-        parts = [
-            self._session.run(None, {k: v[start : start + batch] for k, v in tensors.items()})[0]
-            for start in range(0, rows, max(batch, 1))
-        ]
-        return np.concatenate(parts) if parts else np.empty(0, np.float32)
+        if self._gatherer and row_count(tensors):
+            return self._gatherer.run(tensors)
+        parts = [self._session.run(None, batch)[0] for batch in batches(tensors, CPU_BATCH)]
+        shape = self._session.get_outputs()[0].shape[1:]
+        return np.concatenate(parts) if parts else np.empty((0, *shape), np.float32)
+
+    def _run_bound(self, tensors: Tensors) -> np.ndarray:
+        """Each input crosses to the device once, and only the output comes back."""
+        binding = self._session.io_binding()
+        for name, values in tensors.items():
+            binding.bind_cpu_input(name, values)
+        binding.bind_output("output")
+        self._session.run_with_iobinding(binding)
+        return binding.copy_outputs_to_cpu()[0]
 
 
 @functools.cache

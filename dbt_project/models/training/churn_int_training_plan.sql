@@ -19,6 +19,7 @@
 with plan as (
     select
         *,
+        {{ churnhouse.device() }} as device,
         {{ churnhouse.fit_format() }} as format_version,
         '{{ local_md5(tojson(layout))[:16] }}' as columns_hash,
         {{ churnhouse.text(tojson(families)) }} as models,

@@ -21,6 +21,7 @@ class Plan:
     left_out: list[str]
     growing: list[str]
     """Columns of a lifetimes table that grow with the duration."""
+    device: str
     as_of: int
     first_day: int
     horizon: int

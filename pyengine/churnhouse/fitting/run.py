@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
+from churnhouse.fitting import devices
 from churnhouse.fitting.backtest import Task
 from churnhouse.fitting.examples import Examples, Plan
 from churnhouse.fitting.fit import SCHEMA, fit_row, skipped_row
@@ -31,6 +32,7 @@ def fit_family(
         task = Task(settings, rows, _folds(settings, rows), names)
         if family != "recency" and (reason := shortfall(settings, rows, task.folds)):
             return pa.concat_tables(skipped_row(name, reason) for name in names)
+        devices.use_for_jax(settings.device)
         # Imported late: a run that only scores never loads JAX, XGBoost or numba.
         module = importlib.import_module(f"churnhouse.fitting.families.{family}")
         return pa.concat_tables(

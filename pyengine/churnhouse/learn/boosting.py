@@ -42,12 +42,12 @@ class Rows:
         return float(np.average(self.labels, weights=self.weights))
 
 
-def tune(train: Rows, validation: Rows) -> dict[int, int]:
+def tune(train: Rows, validation: Rows, device: str = "cpu") -> dict[int, int]:
     """For each depth, the number of rounds with the lowest validation loss."""
 
     def best_rounds(depth: int) -> int:
         booster = xgboost.train(
-            SETTINGS | {"max_depth": depth, "base_score": train.rate},
+            SETTINGS | {"max_depth": depth, "base_score": train.rate, "device": device},
             train.matrix(),
             MOST_ROUNDS,
             evals=[(validation.matrix(), "validation")],
@@ -59,8 +59,8 @@ def tune(train: Rows, validation: Rows) -> dict[int, int]:
     return dict(zip(DEPTHS, in_threads(best_rounds, DEPTHS), strict=True))
 
 
-def boost(rows: Rows, depth: int, rounds: int) -> xgboost.Booster:
-    settings = SETTINGS | {"max_depth": depth, "base_score": rows.rate}
+def boost(rows: Rows, depth: int, rounds: int, device: str = "cpu") -> xgboost.Booster:
+    settings = SETTINGS | {"max_depth": depth, "base_score": rows.rate, "device": device}
     return xgboost.train(settings, rows.matrix(), rounds)
 
 

@@ -35,7 +35,8 @@ class Filters:
     def aligned(self) -> "Filters":
         """The same networks. Two filters share a sign and a scale: here each time filter has
         length 1 and agrees with the others, and their mean is mostly positive."""
-        signs = np.where(self.time @ self.time[0] < 0, -1, 1)
+        shared = np.linalg.svd(self.time, full_matrices=False)[2][0]
+        signs = np.where(self.time @ shared < 0, -1, 1)
         signs *= -1 if (signs @ self.time).sum() < 0 else 1
         scales = (signs * np.linalg.norm(self.time, axis=1).clip(1e-12))[:, None]
         return Filters(self.time / scales, self.measure * scales, self.bias)

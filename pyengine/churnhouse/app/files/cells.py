@@ -7,8 +7,8 @@ from churnhouse.app.files.headers import Layout
 from churnhouse.app.files.numbers import looks_like_numbers, read_numbers
 from churnhouse_udfs.errors import ChurnhouseError
 
-_NOTHING = ["", "NULL", "null", "\\N", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>"]
-_NOTHING += ["#DIV/0!", "#VALUE!", "#REF!", "#NUM!"]
+NOTHING = ["", "NULL", "null", "\\N", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>"]
+NOTHING += ["#DIV/0!", "#VALUE!", "#REF!", "#NUM!"]
 _NO_VALUE = ["NA", "None", "none", "NaT", "-", "--", "0000-00-00", "0000-00-00 00:00:00"]
 """These mean nothing only where a date, number or flag is due: NA is also a region."""
 _FLAGS = dict.fromkeys(["1.0", "1,0", "wahr", "vrai", "verdadero"], "true") | dict.fromkeys(
@@ -61,7 +61,7 @@ def _clean(column: pl.Series, role: str) -> pl.Series:
     if column.str.contains(r"[^ -~]|^ | $").any():
         column = column.str.normalize("NFC" if role == "id" else "NFKC")
         column = column.str.strip_chars("\0\u200b").str.strip_chars()
-    return _without(column, _NOTHING)
+    return _without(column, NOTHING)
 
 
 def _values(column: pl.Series) -> pl.Series:

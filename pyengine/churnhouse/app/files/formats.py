@@ -2,9 +2,11 @@
 
 import contextlib
 import csv
+import glob
 import gzip
 import re
 import tempfile
+import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,8 +24,11 @@ from churnhouse_udfs.sql import literal
 TITLE_LINES = 100
 """How far down a header may be."""
 SPARE_COLUMNS = 3
+LONGEST_ROW, LARGEST_FILE = 2_000_000, 2_000_000_000
+"""In bytes. The second is for what must be held in memory, once it is decompressed."""
 _BLOCK = 1 << 20
 _LAST_ROW = "last row"
+csv.field_size_limit(LONGEST_ROW)
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,7 @@ def read(path: Path, layout: Layout, encoding: str | None) -> Sheet:
     with _reading(path):
         if is_parquet(path):
             return _named(pl.read_parquet(path, glob=False), layout, path)
+        _check_size(path)
         data, suffix = path.read_bytes(), path.suffix.lower()
         if suffix == ".gz":
             data, suffix = gzip.decompress(data), path.with_suffix("").suffix.lower()
@@ -59,6 +65,27 @@ def read(path: Path, layout: Layout, encoding: str | None) -> Sheet:
         if suffix in (".jsonl", ".ndjson", ".json"):
             return _json(text, layout, path)
         return _delimited(text, layout, path)
+
+
+def file_list(paths: list[Path]) -> str:
+    """For DuckDB's readers, which take each name as a pattern."""
+    return f"[{', '.join(literal(glob.escape(str(path.resolve()))) for path in paths)}]"
+
+
+def _check_size(path: Path) -> None:
+    size = path.stat().st_size
+    if path.suffix.lower() == ".gz":
+        with gzip.open(path) as file:
+            size = file.seek(LARGEST_FILE + 1)  # stops at the end, and keeps nothing
+    elif zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            size = sum(part.file_size for part in archive.infolist())
+    if size > LARGEST_FILE:
+        raise ChurnhouseError(
+            f"{path} holds over {LARGEST_FILE / 1e9:g} GB, the limit for a file that must be "
+            "converted in memory. Save it as Parquet; or, for events, as comma-separated UTF-8 "
+            "with the header on the first line, ISO times and bare numbers."
+        )
 
 
 @contextlib.contextmanager
@@ -124,11 +151,11 @@ def _json(text: str, layout: Layout, path: Path) -> Sheet:
         ).fetchall()
         flat = [name for name, kind, *_ in found if not kind.endswith(("]", ")"))]
         layout.match(flat, str(path))
-        frame = database.sql(f"from read_json({file}, columns = {_all_text(flat)})").pl()
+        frame = database.sql(f"from read_json({file}, columns = {all_text(flat)})").pl()
     return _named(frame, layout, path)
 
 
-def _all_text(names: Iterable[object]) -> str:
+def all_text(names: Iterable[object]) -> str:
     return "{" + ", ".join(f"{literal(name)}: 'varchar'" for name in names) + "}"
 
 
@@ -190,7 +217,8 @@ def _split(text: str, start: int, separator: str, width: int) -> pl.DataFrame:
     with _for_duckdb(text, start, f"\n{_LAST_ROW}\n") as (database, file):
         frame = database.sql(
             f"from read_csv({file}, auto_detect = false, header = false, null_padding = true,"
-            f" columns = {_all_text(range(width))}, delim = {literal(separator)},"
+            f" columns = {all_text(range(width))}, delim = {literal(separator)},"
+            f" max_line_size = {LONGEST_ROW},"
             f" quote = $1, escape = $1, new_line = '\\n', parallel = {chr(34) not in text})",
             params=['"'],
         ).pl()

@@ -7,12 +7,12 @@ from pathlib import Path
 import duckdb
 import polars as pl
 
-from churnhouse.app.files import formats
+from churnhouse.app.files import formats, plain
 from churnhouse.app.files.cells import typed
 from churnhouse.app.files.headers import Layout, key
 from churnhouse.app.package import input_specs
 from churnhouse_udfs.errors import ChurnhouseError
-from churnhouse_udfs.sql import literal, quoted
+from churnhouse_udfs.sql import quoted
 
 SCHEMA = "churn_files"
 
@@ -36,12 +36,11 @@ def stage(inputs: Inputs, database: duckdb.DuckDBPyConnection, folder: Path) -> 
     seen: set[str] = set()
     for name, patterns in inputs.files.items():
         paths, layout = _expand(patterns), _layout(name, inputs)
-        if direct := _in_place(paths, layout):
-            query, header = direct
-        else:
-            rows, header = read_input(paths, layout, inputs)
-            rows.write_parquet(folder / f"{name}.parquet", compression="lz4")
-            query = f"from {_scan([folder / f'{name}.parquet'])}"
+        target = folder / f"{name}.parquet"
+        query, header = _in_place(paths, layout) or (
+            f"from {_scan([target])}",
+            _convert(paths, layout, inputs, database, target),
+        )
         database.execute(f"create or replace view {SCHEMA}.{name} as {query}")
         seen.update(ours for ours, theirs in layout.renames.items() if layout.finds(theirs, header))
 
@@ -52,6 +51,22 @@ def stage(inputs: Inputs, database: duckdb.DuckDBPyConnection, folder: Path) -> 
                 f"has a column {theirs}."
             )
     return {name: f"{SCHEMA}.{name}" for name in inputs.files}
+
+
+def _convert(
+    paths: list[Path],
+    layout: Layout,
+    inputs: Inputs,
+    database: duckdb.DuckDBPyConnection,
+    target: Path,
+) -> list[str]:
+    """Writes the typed rows as Parquet, and returns the names in the files' headers."""
+    may_be_clean = layout.name == "events" and not inputs.encoding and inputs.decimal != ","
+    if may_be_clean and (header := plain.convert(paths, layout, database, target)):
+        return header
+    rows, header = read_input(paths, layout, inputs)
+    rows.write_parquet(target, compression="lz4")
+    return header
 
 
 def read_input(paths: list[Path], layout: Layout, inputs: Inputs) -> tuple[pl.DataFrame, list[str]]:
@@ -131,5 +146,4 @@ def _textual(rows: pl.DataFrame, layout: Layout, is_one_of_several: bool) -> pl.
 
 
 def _scan(paths: list[Path]) -> str:
-    files = ", ".join(literal(glob.escape(str(path.resolve()))) for path in paths)
-    return f"read_parquet([{files}], hive_partitioning = false)"
+    return f"read_parquet({formats.file_list(paths)}, hive_partitioning = false)"

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from churnhouse.fitting import devices
 from churnhouse.fitting.backtest import Task, backtest_and_train
 from churnhouse.fitting.fit import Artifact, Fit
 from churnhouse.fitting.folds import Fold
@@ -25,13 +26,14 @@ FEWEST_ROUNDS = 80
 
 
 def fits(task: Task) -> Iterator[Fit]:
-    tuning = task.tuning_fold
+    tuning, device = task.tuning_fold, devices.for_xgboost(task.plan.device)
     encoding = learn_tree_encoding(task, tuning.train)
     known, unseen = (
         Rows(*arrays(task, encoding, rows)) for rows in (tuning.train, tuning.held_out)
     )
     rounds = {
-        depth: max(best, FEWEST_ROUNDS) for depth, best in boosting.tune(known, unseen).items()
+        depth: max(best, FEWEST_ROUNDS)
+        for depth, best in boosting.tune(known, unseen, device).items()
     }
 
     gains = []
@@ -41,7 +43,8 @@ def fits(task: Task) -> Iterator[Fit]:
         data = Rows(*arrays(task, encoding, rows))
         growth = (len(data.x) / len(known.x)) ** 0.25
         boosters = in_threads(
-            lambda depth: boosting.boost(data, depth, math.ceil(rounds[depth] * growth)), rounds
+            lambda depth: boosting.boost(data, depth, math.ceil(rounds[depth] * growth), device),
+            rounds,
         )
         gains.append(boosting.gain_shares(boosters))
         return Artifact(boosting.export(boosters, data.rate), encoding)
