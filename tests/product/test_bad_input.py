@@ -69,7 +69,7 @@ def test_the_command_line_exits_with_2(tmp_path, capsys, arguments, message):
 
 
 def test_users_text_stays_text(tmp_path):
-    odd = 'it\'s "{{ 1/0 }}"; --'
+    odd = 'it\'s "{{ 1/0 }}"; -- 🙂'
     folder = tmp_path / "o'ut {{ x }} [1]"
     folder.mkdir()
     EVENTS.with_columns(event_type=pl.lit(odd)).rename({"customer_id": odd}).write_parquet(

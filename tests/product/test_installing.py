@@ -1,5 +1,6 @@
 """The package inside someone's dbt project, and installed away from this checkout."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -73,6 +74,17 @@ def test_the_host_gets_every_documented_table_and_column(host):
     assert {path.stem for path in (host / "results" / "parquet").iterdir()} == {
         name for name, _ in documented
     }
+
+
+def test_dbt_docs_has_the_contracts_and_the_exposures(host):
+    code, output = dbt(host, "docs", "generate")
+    assert code == 0, output
+    assert "WARNING" not in output
+    manifest = json.loads((host / "target" / "manifest.json").read_bytes())
+    names = [name for (name,) in rows(host / "results" / "churn.duckdb", "show tables")]
+    public = [manifest["nodes"][f"model.churnhouse.{name}"] for name in names]
+    assert all(node["contract"]["enforced"] for node in public if node["language"] == "sql")
+    assert "exposure.churnhouse.churn_report" in manifest["exposures"]
 
 
 def test_the_wide_pivot_has_months_across(host):

@@ -10,8 +10,9 @@ import pytest
 from churnhouse.app import atomic
 from churnhouse.app.catalog import public_tables
 from churnhouse.app.cli import main
-from churnhouse.app.publish import publish
+from churnhouse.app.publish import publish, publish_run
 from churnhouse.app.results import opened
+from churnhouse_udfs.errors import ChurnhouseError
 from support import command
 
 COUNT = "select count(*) from churn_scores"
@@ -91,6 +92,13 @@ def test_running_out_of_room_changes_nothing(untrained, results, most_bytes):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert contents(results.out) == before
+
+
+def test_a_build_database_is_never_published_over(tmp_path):
+    with duckdb.connect(tmp_path / "churn.duckdb") as database:
+        settings = database.sql(f"select '{tmp_path}' as publish_dir")
+        with pytest.raises(ChurnhouseError, match="which dbt builds in"):
+            publish_run(database, settings, database.sql("select 'name', 'relation'"))
 
 
 def test_the_report_is_written_again_from_the_published_tables(results, tmp_path):

@@ -9,12 +9,15 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+ASIDE = ".writing-"
+"""Starts the name of a folder that holds a draft."""
+
 
 @contextlib.contextmanager
 def writing(target: Path) -> Iterator[Path]:
     """A path to write to. It becomes `target` if the block succeeds."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".writing-") as aside:
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=ASIDE) as aside:
         draft = Path(aside) / target.name
         yield draft
         flush(draft)

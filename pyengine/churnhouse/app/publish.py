@@ -27,6 +27,7 @@ from churnhouse.app.results import (
 )
 from churnhouse.app.summary import summarise
 from churnhouse.fitting.progress import say
+from churnhouse_udfs.errors import ChurnhouseError
 from churnhouse_udfs.sql import literal, quoted
 
 _MARK = "churnhouse"
@@ -40,9 +41,19 @@ def publish_run(
     folder = Path(settings.select("publish_dir").fetchall()[0][0]).resolve()
     # A transaction can write to one database only, and dbt has begun one on `session`.
     with session.cursor() as cursor:
+        _refuse_to_replace_a_source(cursor, folder)
         summary = publish(cursor, dict(tables.fetchall()), folder)
     say(summary)
     return pa.table({"folder": [str(folder)], "summary": [summary]})
+
+
+def _refuse_to_replace_a_source(cursor: DuckDBPyConnection, folder: Path) -> None:
+    for (path,) in cursor.sql("select path from duckdb_databases() where not readonly").fetchall():
+        if path and Path(path).resolve() in (folder / SERVING_FILE, folder / SCORING_FILE):
+            raise ChurnhouseError(
+                f"Publishing would replace {path}, which dbt builds in. Set churn_publish_dir to "
+                "another folder."
+            )
 
 
 def publish(cursor: DuckDBPyConnection, relations: Mapping[str, str], folder: Path) -> str:

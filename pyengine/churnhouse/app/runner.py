@@ -11,6 +11,7 @@ from typing import Any
 
 import yaml
 
+from churnhouse.app import atomic
 from churnhouse.app.build import build_database, locked
 from churnhouse.app.files.staging import SCHEMA, Inputs, stage
 from churnhouse.app.package import PARTS, package_dir
@@ -35,7 +36,7 @@ def run(
     with locked(path, out) as database:
         # First, since a killed run's leftovers may be what fills the disk.
         remove_leftovers(out)
-        for leftover in (build / "inputs", f"{path}.tmp"):
+        for leftover in (build / "inputs", f"{path}.tmp", *build.glob(f"{atomic.ASIDE}*")):
             shutil.rmtree(leftover, ignore_errors=True)
         database.execute(f"drop schema if exists {SCHEMA} cascade")
         relations = stage(inputs, database, build / "inputs")

@@ -12,7 +12,7 @@ import optax
 
 from churnhouse.learn.descent import descend
 
-STARTS, UNITS, ROUNDS = 10, 3, 30
+STARTS, UNITS, ROUNDS = 10, 3, 50
 PULL = 10.0
 """A ridge penalty worth this many examples."""
 
@@ -35,7 +35,8 @@ class Filters:
     def aligned(self) -> "Filters":
         """The same networks. Two filters share a sign and a scale: here each time filter has
         length 1 and agrees with the others, and their mean is mostly positive."""
-        signs = np.where(self.time @ self.time[0] < 0, -1, 1)
+        shared = np.linalg.svd(self.time, full_matrices=False)[2][0]
+        signs = np.where(self.time @ shared < 0, -1, 1)
         signs *= -1 if (signs @ self.time).sum() < 0 else 1
         scales = (signs * np.linalg.norm(self.time, axis=1).clip(1e-12))[:, None]
         return Filters(self.time / scales, self.measure * scales, self.bias)
@@ -81,15 +82,15 @@ def _train(loss: Any, params: Any, data: Any, pull: float) -> Any:
 
 def _cnn_loss(params: Any, batch: Any, pull: Any) -> jax.Array:
     (time, measure, bias), (grids, labels, weights) = params, batch
-    logits = bias - grids.reshape(len(grids), -1) @ jnp.einsum("sd,sm->dms", time, measure).reshape(
-        -1, len(bias)
-    )
+    kernels = jnp.einsum("sd,sm->dms", time, measure).reshape(-1, STARTS)
+    logits = bias - grids.reshape(len(grids), -1) @ kernels
     errors = optax.sigmoid_binary_cross_entropy(logits, labels[:, None])
-    return jnp.mean(weights @ errors) / len(labels) + pull * (
-        jnp.sum(time**2) + jnp.sum(measure**2)
-    ) / len(bias)
+    penalty = pull * (jnp.sum(time**2) + jnp.sum(measure**2))
+    return (jnp.sum(weights @ errors) / len(labels) + penalty) / STARTS
 
 
 def _autoencoder_loss(units: Any, x: Any, _: Any) -> jax.Array:
-    hidden = jax.nn.relu(x @ jnp.abs(units).T)
-    return jnp.sum((hidden @ jnp.abs(units) - x) ** 2) / len(x)
+    # Each cell is rebuilt from the others alone, or units would memorise single noisy days.
+    units = jnp.abs(units)
+    rebuilt = jax.nn.relu(x @ units.T) @ units - x * jnp.sum(units**2, axis=0)
+    return jnp.sum((rebuilt - x) ** 2) / len(x)
