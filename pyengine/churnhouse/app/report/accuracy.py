@@ -92,12 +92,12 @@ def outcomes(source: Source) -> Section:
                 words.capped(dates, "the latest {} dates", "churn_score_history"),
             ),
             Table(
-                "Over time",
+                "Errors over time",
                 "By how many leavers the survival forests missed, at each step of held-out "
                 "customers' lives. Lower is better.",
                 [
                     Column("Model", list(forests), "name"),
-                    *_metric_columns(list(forests.values()), _ERRORS, words.number),
+                    *_metric_columns(list(forests.values()), _ERRORS, words.amount),
                 ],
                 width="half",
             ),
@@ -130,7 +130,6 @@ def models(source: Source) -> Section:
             figures.axis(_SCORES[main]),
             [BLUE if name == champion else GREY for name in names],
             lambda row: words.with_interval(row, "value", words.score),
-            height=max(figures.HEIGHT, 70 + figures.ROW_HEIGHT * len(rows)),
         )
 
     bins = source.rows("churn_calibration", "order by model_name, bin")
@@ -146,7 +145,7 @@ def models(source: Source) -> Section:
             Chart(
                 "Which ranks customers best",
                 f"On {source.run['held_out_split'] or 'held-out'} data: 0.5 is chance, and 1 is perfect. "
-                "The model in use was chosen beforehand, so it need not lead here.",
+                "Where whiskers overlap, the lead is slight.",
                 draw_each(compare, ranked),
             ),
             Chart(

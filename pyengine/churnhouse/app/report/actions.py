@@ -99,15 +99,19 @@ def _tenths(rows: list[Row]) -> Figure:
 def campaigns(source: Source) -> Section:
     rows = source.rows(
         "churn_campaign_results",
-        "select *, count(*) over () as total where arm != 'control' "
-        f"order by assigned_on desc, campaign_id, arm limit {MOST_ARMS}",
+        # Each day's sent list is a campaign too, and they must not crowd out the others.
+        "select *, count(*) over () as total order by campaign_id like 'list of %', "
+        f"assigned_on desc, campaign_id, arm limit {MOST_ARMS}",
     )
+    for row in rows:
+        if row["differences"]:  # the gap between such groups is not the campaign's doing
+            row |= {"customers_saved": None, "net_value": None, "effect": None}
     table = Table(
         "Results",
         "Each arm against its control group. Customers whose outcome is not yet known are pending.",
         [
             Column("Campaign", [_arm(row) for row in rows], "name"),
-            Column("Verdict", cells(rows, "verdict", str.capitalize), "prose"),
+            Column("Verdict", [_verdict(row) for row in rows], "prose"),
             Column("Assigned", cells(rows, "assigned_on", words.date)),
             Column("Customers", cells(rows, "customers", words.number)),
             Column("Control", cells(rows, "control_customers", words.number)),
@@ -117,7 +121,7 @@ def campaigns(source: Source) -> Section:
             Column("Saved", cells(rows, "customers_saved", words.estimate)),
             Column("Net value", cells(rows, "net_value", words.amount)),
         ],
-        words.capped(rows, "the latest {} arms", "churn_campaign_results"),
+        words.capped(rows, "{} arms", "churn_campaign_results"),
     )
     chart = Chart(
         "Effect on churn",
@@ -136,6 +140,10 @@ def campaigns(source: Source) -> Section:
 
 def _arm(row: Row) -> str:
     return f"{row['campaign_id']}: {row['arm']}"
+
+
+def _verdict(row: Row) -> str:
+    return words.sentence(": ".join(filter(None, (row["verdict"], row["differences"]))))
 
 
 def _rate(share: float) -> str:

@@ -26,7 +26,10 @@ def clusters(source: Source) -> Section:
     features = sorted({row["feature"] for row in rows}, key=interest)
     shown = features[:MOST_FEATURES]
     columns = [
-        Column(f"Cluster {c}", [words.number(size), *(typical.get((c, f), "") for f in shown)])
+        Column(
+            f"Cluster\N{NO-BREAK SPACE}{c}",
+            [words.number(size), *(typical.get((c, f), "") for f in shown)],
+        )
         for c, size in sizes.items()
     ]
     names = Column("", ["Customers", *map(words.feature, shown)], "name")
@@ -110,7 +113,7 @@ def drivers(source: Source) -> Section:
             Chart(
                 "BLA network: saliency of activity",
                 "The darker a cell, the more the score moves with that activity on that day.",
-                draw_each(partial(_days_by_feature, figures.BLUES, {"zmin": 0}), by_day),
+                draw_each(partial(_days_by_feature, None), by_day),
                 _days_note(by_day, "churn_drivers"),
             ),
             strongest(
@@ -193,12 +196,12 @@ def _days_note(rows: list[Row], table: str) -> str:
     return note + " Neighbouring days are averaged." * any(row["merged"] > 1 for row in rows)
 
 
-def _days_by_feature(scale: list[list[float | str]], limits: Row, rows: list[Row]) -> Figure:
+def _days_by_feature(highest: float | None, rows: list[Row]) -> Figure:
     lags, features, values = figures.grid(rows, "lag", "feature", "value")
     tip = "%{x} days before: %{z:.2~g}<extra></extra>"
-    trace = figures.heat(lags, list(range(len(features))), values, scale, "~g", **limits)
+    trace = figures.heat(lags, list(range(len(features))), values, figures.BLUES, "~g")
     return figures.figure(
-        [trace | {"hovertemplate": tip}],
+        [trace | {"hovertemplate": tip} | ({"zmin": 0, "zmax": highest} if highest else {})],
         figures.axis(_DAYS, autorange="reversed"),
         figures.rows_axis(features),
         height=80 + figures.ROW_HEIGHT * max(len(features), 3),
@@ -210,11 +213,10 @@ def patterns(source: Source) -> Section:
     def unit(cohort: str, who: str, number: int) -> Chart:
         where = f"cohort = '{cohort}' and unit = {number}"
         rows = _by_day(source, "churn_patterns", "intensity", where)
-        draw = partial(_days_by_feature, figures.SIGNED, {"zmin": -1, "zmax": 1})
         return Chart(
             f"{who}: pattern {number}",
-            "Blue is more of that activity on that day, and red is less.",
-            draw_each(draw, rows),
+            "The darker a cell, the more of that activity on that day.",
+            draw_each(partial(_days_by_feature, 1), rows),
             _days_note(rows, "churn_patterns"),
         )
 
@@ -225,6 +227,6 @@ def patterns(source: Source) -> Section:
         "How leavers and stayers behaved",
         [unit(cohort, who, row["unit"]) for row in units for cohort, who in cohorts.items()],
         "Needs an events input, with enough customers who left and who stayed.",
-        "The main shapes that an autoencoder finds in each group's daily activity. "
+        "The main shapes that an autoencoder finds in each group's activity, strongest first, on one scale. "
         "Look for one that leavers have and stayers don't.",
     )

@@ -20,10 +20,16 @@ BLUE, PALE_BLUE, RUST, PALE_RUST = "#23608f", "#8db4d2", "#bf5430", "#e5ab93"
 BLUES = [[0, "#f1f6fa"], [0.5, PALE_BLUE], [1, "#17466b"]]
 # Most silences go on, so most of the scale is spent on the high rates.
 RUSTS = [[0, "#fdf8f5"], [0.6, "#f7e1d6"], [0.85, "#eab8a2"], [1, "#c4613d"]]
-SIGNED = [[0, RUST], [0.5, "#f7f7f7"], [1, BLUE]]
 FONT = '-apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, Helvetica, Arial, sans-serif'
 HEIGHT, ROW_HEIGHT, LABEL_WIDTH = 300, 28, 22
 
+_LADDERS: list[list[float]] = [
+    [1, 1.1, 1.2, 1.4, 2, 5, 7, 8, 9],
+    [1, 1.5, 2, 3, 5, 7],
+    [1, 2, 5],
+    [1, 3],
+    [1],
+]
 _AXIS = {
     "automargin": True,
     "fixedrange": True,  # or a swipe over a chart would not scroll the page
@@ -84,16 +90,15 @@ def names_axis(title: str = "", **more: Any) -> dict[str, Any]:
 
 def steps_axis(title: str, steps: Sequence[int], **more: Any) -> dict[str, Any]:
     """Whole numbers: over a short range plotly would tick the halves."""
-    return axis(title, zeroline=False, **({"dtick": 1} if len(steps) <= 12 else {}), **more)
+    return axis(title, zeroline=False, dtick=1 if len(steps) <= 12 else None, **more)
 
 
 def ratio_axis(title: str, low: float, high: float, suffix: str = "") -> dict[str, Any]:
     """Logarithmic, with the finest ladder of round ticks that a phone has room for."""
     ends = [math.log10(low), math.log10(high)]
     margin = max(0.05 * (ends[1] - ends[0]), 0.01)
-    ladders = [[1, 1.1, 1.2, 1.4, 2, 5, 7, 8, 9], [1, 1.5, 2, 3, 5, 7], [1, 2, 5], [1, 3], [1]]
-    for ladder in ladders:
-        powers = range(math.floor(ends[0]), math.ceil(ends[1]) + 1)
+    powers = range(math.floor(ends[0]), math.ceil(ends[1]) + 1)
+    for ladder in _LADDERS:
         ticks = [short(step * 10.0**power) or 0 for power in powers for step in ladder]
         ticks = [tick for tick in ticks if low <= tick <= high]
         if len(ticks) <= 5:
@@ -108,7 +113,7 @@ def rows_axis(names: Sequence[str]) -> dict[str, Any]:
     """Rows go by their place, from the top: names may repeat, or look like numbers or dates."""
     ticks = {"tickvals": list(range(len(names))), "ticktext": [label(name) for name in names]}
     look = {"showgrid": False, "zeroline": False, "tickfont": {"color": INK}}
-    return axis(range=[len(names) - 0.5, -0.5], **ticks, **look)
+    return axis(range=[len(names) - 0.5, -0.5]) | ticks | look
 
 
 def figure(traces: list[Trace], x: Row, y: Row, **layout: Any) -> Figure:
@@ -131,7 +136,7 @@ def band(
     x: Sequence[Any], rows: list[Row], column: str, colour: str, times: float = 1, **style: Any
 ) -> list[Trace]:
     """Shades from `column`_low to `column`_high."""
-    edge = {"type": "scatter", "mode": "lines", "x": x, "line": {"width": 0} | style}
+    edge: Trace = {"type": "scatter", "mode": "lines", "x": x, "line": {"width": 0} | style}
     edge |= {"hoverinfo": "skip", "showlegend": False}
     red, green, blue = bytes.fromhex(colour[1:])
     fill = {"fill": "tonexty", "fillcolor": f"rgba({red},{green},{blue},0.16)"}
@@ -201,6 +206,8 @@ def grid(
     """The sorted values of two columns, and the matrix of a third."""
     known: dict[Hashable, float | None] = {(r[across], r[down]): short(r[column]) for r in rows}
     xs, ys = sorted({row[across] for row in rows}), sorted({row[down] for row in rows})
+    if isinstance(ys[0], int):  # or a cell would stretch over the missing rows beside it
+        ys = list(range(ys[0], ys[-1] + 1))
     return xs, ys, [[known.get((x, y)) for x in xs] for y in ys]
 
 

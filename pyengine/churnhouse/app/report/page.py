@@ -59,6 +59,9 @@ class Section:
     """Which input would fill it."""
     lead: str = ""
 
+    def __bool__(self) -> bool:
+        return any(self.blocks)
+
 
 @dataclass(frozen=True)
 class Tile:

@@ -26,7 +26,9 @@ def render(page: Page) -> str:
     environment.tests["chart"] = lambda block: isinstance(block, Chart)
     # Found without importing plotly, whose Python side is slow to load and not needed.
     library = metadata.distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
-    scripts = [file.read_text(encoding="utf-8") for file in (library, ASSETS / "report.js")]
+    scripts = [
+        file.read_text(encoding="utf-8") for file in (Path(str(library)), ASSETS / "report.js")
+    ]
     return environment.get_template("report.html.jinja").render(
         page=page,
         scripts=scripts,

@@ -4,14 +4,14 @@ import math
 from functools import partial
 
 from churnhouse.app.report import figures, words
-from churnhouse.app.report.answer import horizon
 from churnhouse.app.report.figures import BLUE, GREY, PALE_BLUE, PALE_RUST, RUST
 from churnhouse.app.report.page import Chart, Figure, Section, draw_each
 from churnhouse.app.report.source import Row, Segment, Source
 
-MOST_POINTS, MOST_FEATURES = 200, 12
+MOST_POINTS, MOST_ROWS = 200, 12
 # A group without leavers has an all but endless interval, which would squash the others.
 WIDEST = 100
+PER = 1000
 _NEEDS_LIFETIMES = "Needs events, subscriptions or lifetimes in which customers have been followed."
 
 
@@ -98,15 +98,16 @@ def curves(source: Source) -> Section:
 
 def rates(source: Source) -> Section:
     groups = source.by_segment("churn_rates", "where rate > 0 order by tenure_from")
-    times = 100 * source.run["horizon_days"]
-    unit = f"Leavers per 100 in {horizon(source)}"
+    unit = f"Leavers per {PER:,} customers per {source.time_unit}"
 
     def by_tenure(rows: list[Row]) -> Figure:
         x = [row["tenure_band"].replace("-", "–") for row in rows]
-        trace = figures.bars("Rate", x, figures.series(rows, "rate", times), PALE_BLUE)
-        trace["error_y"] = figures.whiskers(rows, "rate", BLUE, times)
-        tenure = figures.names_axis(f"{source.time_unit.capitalize()}s as a customer", nticks=0)
-        return figures.figure([trace], tenure | {"tickangle": "auto"}, figures.amount_axis(unit))
+        trace = figures.bars("Rate", x, figures.series(rows, "rate", PER), PALE_BLUE)
+        trace["error_y"] = figures.whiskers(rows, "rate", BLUE, PER)
+        tenure = figures.names_axis(f"{source.time_unit.capitalize()}s as a customer", nticks=None)
+        return figures.figure(
+            [trace], tenure | {"tickangle": "auto"}, figures.amount_axis(unit), height=320
+        )
 
     def pick(is_overall: bool) -> list[list[Row]]:
         return [[r for r in rows if (r["tenure_band"] == "all") == is_overall] for rows in groups]
@@ -119,7 +120,7 @@ def rates(source: Source) -> Section:
                 "Before and after the data",
                 "The wide curve (the prior) shows the rates allowed for beforehand. The line and "
                 "band (the posterior) show what the data leaves of them.",
-                draw_each(partial(_prior_and_posterior, times, unit), *pick(True)),
+                draw_each(partial(_prior_and_posterior, unit), *pick(True)),
             ),
             Chart(
                 "By tenure",
@@ -132,18 +133,16 @@ def rates(source: Source) -> Section:
     )
 
 
-def _prior_and_posterior(times: float, unit: str, rows: list[Row]) -> Figure:
+def _prior_and_posterior(unit: str, rows: list[Row]) -> Figure:
     (row,) = rows
     deviations = [step / 10 for step in range(-25, 26)]
-    x = [
-        figures.short(times * row["prior_rate"] * math.exp(z * row["prior_sd"])) for z in deviations
-    ]
+    x = [figures.short(PER * row["prior_rate"] * math.exp(z * row["prior_sd"])) for z in deviations]
     prior = figures.line(
         "Prior", x, [figures.short(math.exp(-z * z / 2)) for z in deviations], GREY
     )
     prior |= {"fill": "tozeroy", "fillcolor": "rgba(163,171,182,0.16)", "hoverinfo": "skip"}
-    low, rate, high = (figures.short(times * row[c]) for c in ("rate_low", "rate", "rate_high"))
-    said = words.with_interval(row, "rate", lambda value: words.number(times * value))
+    low, rate, high = (figures.short(PER * row[c]) for c in ("rate_low", "rate", "rate_high"))
+    said = words.with_interval(row, "rate", lambda value: words.number(PER * value))
     band = {
         "type": "scatter",
         "mode": "none",
@@ -160,19 +159,22 @@ def _prior_and_posterior(times: float, unit: str, rows: list[Row]) -> Figure:
         figures.ratio_axis(unit, min(shown), max(shown)),
         {"visible": False, "fixedrange": True, "range": [0, 1.12]},
         hovermode=False,
+        height=320,
     )
 
 
 def differences(source: Source) -> Section:
-    groups = source.by_segment(
-        "churn_rates", "where tenure_band = 'all' and rate_ratio is not null"
+    segments = source.rows(
+        "churn_rates",
+        f"""select *, count(*) over () as total where tenure_band = 'all' and rate_ratio > 0
+        order by exposure desc, segment_name, segment_value limit {MOST_ROWS}""",
     )
-    segments = [row for rows in groups for row in rows]
+    segments.sort(key=lambda row: (row["segment_name"], -row["rate_ratio"]))
     labels = [Segment(row["segment_name"], row["segment_value"]).label for row in segments]
     features = source.rows(
         "churn_hazard_ratios",
         "select *, count(*) over () as total where hazard_ratio > 0 and isfinite(hazard_ratio) "
-        f"order by p_value, feature limit {MOST_FEATURES}",
+        f"order by p_value, feature limit {MOST_ROWS}",
     )
     features.sort(key=lambda row: -row["hazard_ratio"])
     return Section(
@@ -184,7 +186,7 @@ def differences(source: Source) -> Section:
                 "How many times as fast each leaves as the others of the same tenure. "
                 "A grey dot could be chance.",
                 draw_each(partial(_ratios, "rate_ratio", labels), segments),
-                "Shows the largest segments; churn_rates has all." * (source.segments_left_out > 0),
+                words.capped(segments, "the largest {}", "churn_rates"),
             ),
             Chart(
                 "Each attribute, all else equal",

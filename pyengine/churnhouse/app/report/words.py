@@ -13,7 +13,7 @@ def number(value: float) -> str:
 
 
 def amount(value: float) -> str:
-    """For a column of money, whose decimal points should line up."""
+    """For a column whose decimal points should line up."""
     return f"{value:,.2f}".replace("-", "−")
 
 

@@ -18,6 +18,10 @@ async function draw(chart) {
   block.querySelector(".empty").hidden = Boolean(figure);
   if (figure) {
     const layout = { ...figure.layout, template, width: chart.clientWidth };
+    // Plotly would let the names of periods run into each other.
+    if (layout.xaxis.type === "category" && layout.xaxis.nticks) {
+      layout.xaxis.nticks = Math.min(layout.xaxis.nticks, Math.floor(layout.width / 100));
+    }
     await Plotly.react(chart, figure.data, layout, { displayModeBar: false });
   }
 }
