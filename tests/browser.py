@@ -60,11 +60,11 @@ def opened(path: Path, width: int = DESKTOP) -> Iterator[Page]:
 
 
 def check_report(path: Path) -> set[str]:
-    """Every chart draws and a phone needs no sideways scrolling. Gives the filled sections."""
+    """Every chart draws and a phone needs no sideways scrolling. Gives the empty sections."""
     with opened(path, PHONE) as page:
         assert page.locator(".chart").count() > 0
-        assert page.evaluate(_UNDRAWN) == []
+        assert not (undrawn := page.evaluate(_UNDRAWN)), undrawn
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE
         text = page.inner_text("body")
         assert not {"None", "nan", "NaN", "null", "undefined"} & set(text.split())
-        return set(page.locator("nav a").all_inner_texts())
+        return set(page.locator(".unfilled").evaluate_all("all => all.map(each => each.id)"))

@@ -13,6 +13,7 @@ import polars as pl
 
 from churnhouse.app import runner
 from churnhouse.app.files.staging import Inputs
+from churnhouse.app.report import write_report
 
 ROOT = Path(__file__).parents[1]
 CASES = ROOT / "tests" / "cases"
@@ -46,6 +47,11 @@ class Results:
     def internal(self, query):
         """Queries the build database; `_.name` stands for an internal table."""
         return self.frame(query.replace("_.", f"{INTERNAL}.churn_int_"), "build/build.duckdb")
+
+    def report(self):
+        with duckdb.connect(self.out / "churn.duckdb", read_only=True) as database:
+            write_report(database, self.out / "report.html")
+        return self.out / "report.html"
 
     def findings(self):
         query = "select check_name, input, column_name, row_count from churn_data_quality"

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from browser import check_report
 from real_sets import SETS
 from support import Results, analyse
 
@@ -32,6 +33,8 @@ def test_scores_exactly_those_at_risk_and_beats_the_baseline(tmp_path, name):
 
     assert len(outcomes) == at_risk == results.value("select count(*) from churn_scores")
     assert auc("bla") > auc("recency") + 0.02
+    if name == "online_retail":
+        assert not check_report(results.report()) & {"contacts", "silence", "cohorts", "models"}
 
 
 def test_the_health_clubs_life_table_and_forests(tmp_path):
@@ -79,3 +82,4 @@ def test_the_health_clubs_life_table_and_forests(tmp_path):
     results = analyse(tmp_path, {"keep_features": kept}, lifetimes=members)
     query = "select min(value) from churn_model_metrics where slice = 'all' and metric = 'integrated_brier'"
     assert results.value(query) <= 0.042
+    assert not check_report(results.report()) & {"survival", "rates", "clusters", "models"}

@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from browser import check_report
 from support import active_days, analyse, day, demo, random_log, table
 
 AS_OF = datetime.date(2025, 9, 30)
@@ -57,6 +58,8 @@ def test_scores_come_close_to_the_true_risk(tmp_path, scenario):
     )
     assert np.allclose(bands["churn_probability"], bands["true_risk"], atol=0.02, rtol=0.15)
     assert scores.select(pl.corr("churn_probability", "true_risk")).item() > 0.65
+    unfilled = {"revenue"} if scenario == "activity" else set()
+    assert check_report(results.report()) - {"data"} == unfilled
 
 
 def test_a_sequence_of_daily_runs(tmp_path):

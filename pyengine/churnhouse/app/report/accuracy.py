@@ -145,7 +145,7 @@ def models(source: Source) -> Section:
             Chart(
                 "Which ranks customers best",
                 f"On {source.run['held_out_split'] or 'held-out'} data: 0.5 is chance, and 1 is perfect. "
-                "Where whiskers overlap, the lead is slight.",
+                "Where whiskers overlap, a lead may be luck.",
                 draw_each(compare, ranked),
             ),
             Chart(

@@ -11,10 +11,11 @@ _VERDICT_COLOURS = {"reduced churn": BLUE, "increased churn": RUST}
 
 
 def contacts(source: Source) -> Section:
+    listed = _contact_list(source)
     return Section(
         "Contacts",
-        "Whom to contact",
-        [_contact_list(source) or _riskiest(source), _concentration(source)],
+        "Whom to contact" if listed else "Who is at risk",
+        [listed or _riskiest(source), _concentration(source)],
         "Needs scores for current customers: give events or subscriptions, or name the "
         "attributes of a lifetimes table in keep_features.",
     )
@@ -54,7 +55,8 @@ def _riskiest(source: Source) -> Table:
     why = {(row["customer_id"], row["as_of_date"]): row["reason"] for row in reasons}
     return Table(
         "Likeliest to leave",
-        f"Nobody is on the contact list, so these are the highest risks within {horizon(source)}.",
+        f"The highest risks within {horizon(source)}. Nobody is on today's contact list, and this "
+        "is no substitute: it may hold members of a control group.",
         [
             Column("Customer", cells(rows, "customer_id"), "name"),
             Column("Risk", cells(rows, "churn_probability", words.percent)),

@@ -29,8 +29,13 @@ def horizon(source: Source) -> str:
 
 def _forecast(source: Source) -> str:
     leavers = words.estimate(source.run["expected_leavers"])
-    customers = words.count(source.run["customers_at_risk"], "customer")
-    return f"About {leavers} of {customers} are expected to leave within {horizon(source)}"
+    customers = source.run["customers_at_risk"]
+    if customers == 1:
+        chance = words.percent(source.run["expected_leavers"])
+        return f"The only customer's chance of leaving within {horizon(source)} is {chance}"
+    return (
+        f"About {leavers} of {customers:,} customers are expected to leave within {horizon(source)}"
+    )
 
 
 def _history(source: Source) -> str:
@@ -76,17 +81,15 @@ def _money(source: Source) -> Tile:
 
 
 def _contacts(source: Source) -> Tile:
-    totals = "select count(*) as customers, sum(expected_gain) as gain, count(value) as valued"
+    totals = """select count(*) as customers, sum(expected_gain) as gain, count(value) as valued,
+        min(save_rate_source) as source"""
     rows = source.rows("churn_contact_list", f"{totals} where {TO_CONTACT} having count(*) > 0")
     if not rows:
         return Tile("Worth contacting", "", "Nobody is on today's contact list", "Contacts")
     (total,) = rows
     gain = words.estimate(total["gain"])
-    detail = f"Expected to gain {gain}" if total["valued"] else f"Expected to keep {gain} of them"
-    if source.rows(
-        "churn_contact_list", f"where {TO_CONTACT} and save_rate_source = 'assumed' limit 1"
-    ):
-        detail += ", at an assumed save rate"
+    outcome = f"gain {gain}" if total["valued"] else f"keep {gain} who would leave"
+    detail = f"Doing so should {outcome}, at the {total['source']} save rate"
     return Tile("Worth contacting", words.number(total["customers"]), detail, "Contacts")
 
 

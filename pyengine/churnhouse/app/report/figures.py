@@ -180,7 +180,7 @@ def ranking(
     else:
         trace |= {"type": "bar", "orientation": "h", "marker": {"color": colours}}
     row_height = ROW_HEIGHT + 6 * any("<br>" in label(name) for name in names)
-    layout = {"height": 70 + row_height * len(rows), "hovermode": "y"} | layout
+    layout = {"height": max(70 + row_height * len(rows), 130), "hovermode": "y"} | layout
     return figure([trace], x | {"showgrid": True, "nticks": 6}, rows_axis(names), **layout)
 
 

@@ -186,7 +186,7 @@ def revenue(source: Source) -> Section:
             ),
             Chart(
                 "Monthly recurring revenue",
-                f"What subscribers were paying a month, on each {source.period}'s last day.",
+                f"What subscribers were paying a month, at the end of each {source.period}.",
                 draw_each(partial(_closing, source.period), *groups),
             ),
         ],
@@ -200,7 +200,7 @@ def _movements(period: str, rows: list[Row]) -> Figure:
     traces = [
         figures.bars(name, x, figures.series(rows, column, sign), colour, opacity=opacity)
         for name, column, sign, colour in _MOVEMENTS
-        if any(row[column] for row in rows)
+        if column in ("new", "churned") or any(row[column] for row in rows)
     ]
     return figures.figure(
         traces, figures.names_axis(), figures.amount_axis(), barmode="relative", showlegend=True

@@ -135,11 +135,11 @@ def rates(source: Source) -> Section:
 
 def _prior_and_posterior(unit: str, rows: list[Row]) -> Figure:
     (row,) = rows
-    deviations = [step / 10 for step in range(-25, 26)]
-    x = [figures.short(PER * row["prior_rate"] * math.exp(z * row["prior_sd"])) for z in deviations]
-    prior = figures.line(
-        "Prior", x, [figures.short(math.exp(-z * z / 2)) for z in deviations], GREY
-    )
+    reach = min(2.5 * row["prior_sd"], math.log(1e6))  # a very vague prior is cut off
+    offsets = [reach * step / 25 for step in range(-25, 26)]
+    x = [figures.short(PER * row["prior_rate"] * math.exp(offset)) for offset in offsets]
+    y = [figures.short(math.exp(-((offset / row["prior_sd"]) ** 2) / 2)) for offset in offsets]
+    prior = figures.line("Prior", x, y, GREY)
     prior |= {"fill": "tozeroy", "fillcolor": "rgba(163,171,182,0.16)", "hoverinfo": "skip"}
     low, rate, high = (figures.short(PER * row[c]) for c in ("rate_low", "rate", "rate_high"))
     said = words.with_interval(row, "rate", lambda value: words.number(PER * value))
