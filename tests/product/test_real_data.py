@@ -33,14 +33,14 @@ def test_scores_exactly_those_at_risk_and_beats_the_baseline(tmp_path, name):
 
     assert len(outcomes) == at_risk == results.value("select count(*) from churn_scores")
     assert auc("bla") > auc("recency") + 0.02
-    if name == "online_retail":
-        assert not check_report(results.report()) & {"contacts", "silence", "cohorts", "models"}
     assert (
         results.value(
             "select count(*) filter (reason like '% is not recorded' and feature not like '%:%') from churn_score_reasons"
         )
         == 0
     )
+    if name == "online_retail":
+        assert not check_report(results.report()) & {"contacts", "silence", "cohorts", "models"}
 
 
 def test_the_health_clubs_life_table_and_forests(tmp_path):

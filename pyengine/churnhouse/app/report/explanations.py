@@ -77,11 +77,14 @@ def _by_clusters(name: str, values: list[float] | None) -> Figure | None:
 
 
 def drivers(source: Source) -> Section:
-    def strongest(title: str, reading: str, where: str, x: str, up: str, down: str) -> Chart:
+    def strongest(
+        title: str, reading: str, where: str, x: str, up: str = PALE_BLUE, down: str = GREY
+    ) -> Chart:
         rows = source.rows(
             "churn_drivers",
-            f"select *, count(*) over () as total where {where} and isfinite(importance) "
-            f"order by abs(importance) desc, feature limit {MOST_FEATURES}",
+            f"""select method, path, feature, sum(importance) as importance, count(*) over () as total
+            where {where} and isfinite(importance) group by method, path, feature
+            order by abs(sum(importance)) desc, feature limit {MOST_FEATURES}""",
         )
         note = words.capped(rows, "the strongest {}", "churn_drivers")
         return Chart(title, reading, draw_each(partial(_bars, x, up, down), rows), note)
@@ -97,18 +100,14 @@ def drivers(source: Source) -> Section:
             strongest(
                 "Survival forest: importance",
                 "How much accuracy it loses when a feature is shuffled.",
-                "method = 'permutation'",
+                "method = 'permutation' and importance > 0",
                 "Fall in C-index",
-                PALE_BLUE,
-                GREY,
             ),
             strongest(
                 "XGBoost: gain",
-                "Each feature's share of what the trees learned.",
+                "Each feature's share of what the trees learned. A kind of activity counts with all its days.",
                 "method = 'gain'",
                 "Share of gain",
-                PALE_BLUE,
-                GREY,
             ),
             Chart(
                 "BLA network: saliency of activity",
@@ -144,11 +143,11 @@ def drivers(source: Source) -> Section:
 
 
 def _bars(title: str, up: str, down: str, rows: list[Row]) -> Figure:
-    # The measure filter's features are the user's event types, which keep their spelling.
-    spell = str if rows[0]["method"] == "measure_filter" else words.feature
+    # Those of the activity path are the user's event types, which keep their spelling.
+    names = [r["feature"] if r["path"] == "activity" else words.feature(r["feature"]) for r in rows]
     return figures.ranking(
         rows,
-        [spell(row["feature"]) for row in rows],
+        names,
         "importance",
         figures.axis(title, "~%" if rows[0]["method"] == "gain" else "~g"),
         [up if row["importance"] > 0 else down for row in rows],
@@ -226,7 +225,7 @@ def patterns(source: Source) -> Section:
         "Patterns",
         "How leavers and stayers behaved",
         [unit(cohort, who, row["unit"]) for row in units for cohort, who in cohorts.items()],
-        "Needs an events input, with enough customers who left and who stayed.",
+        "Needs an events input and the cnn model, with enough customers who left and who stayed.",
         "The main shapes that an autoencoder finds in each group's activity, strongest first, on one scale. "
         "Look for one that leavers have and stayers don't.",
     )
