@@ -26,7 +26,10 @@ def clusters(source: Source) -> Section:
     features = sorted({row["feature"] for row in rows}, key=interest)
     shown = features[:MOST_FEATURES]
     columns = [
-        Column(f"Cluster {c}", [words.number(size), *(typical.get((c, f), "") for f in shown)])
+        Column(
+            f"Cluster\N{NO-BREAK SPACE}{c}",
+            [words.number(size), *(typical.get((c, f), "") for f in shown)],
+        )
         for c, size in sizes.items()
     ]
     names = Column("", ["Customers", *map(words.feature, shown)], "name")
@@ -74,11 +77,14 @@ def _by_clusters(name: str, values: list[float] | None) -> Figure | None:
 
 
 def drivers(source: Source) -> Section:
-    def strongest(title: str, reading: str, where: str, x: str, up: str, down: str) -> Chart:
+    def strongest(
+        title: str, reading: str, where: str, x: str, up: str = PALE_BLUE, down: str = GREY
+    ) -> Chart:
         rows = source.rows(
             "churn_drivers",
-            f"select *, count(*) over () as total where {where} and isfinite(importance) "
-            f"order by abs(importance) desc, feature limit {MOST_FEATURES}",
+            f"""select method, path, feature, sum(importance) as importance, count(*) over () as total
+            where {where} and isfinite(importance) group by method, path, feature
+            order by abs(sum(importance)) desc, feature limit {MOST_FEATURES}""",
         )
         note = words.capped(rows, "the strongest {}", "churn_drivers")
         return Chart(title, reading, draw_each(partial(_bars, x, up, down), rows), note)
@@ -94,23 +100,19 @@ def drivers(source: Source) -> Section:
             strongest(
                 "Survival forest: importance",
                 "How much accuracy it loses when a feature is shuffled.",
-                "method = 'permutation'",
+                "method = 'permutation' and importance > 0",
                 "Fall in C-index",
-                PALE_BLUE,
-                GREY,
             ),
             strongest(
                 "XGBoost: gain",
-                "Each feature's share of what the trees learned.",
+                "Each feature's share of what the trees learned. A kind of activity counts with all its days.",
                 "method = 'gain'",
                 "Share of gain",
-                PALE_BLUE,
-                GREY,
             ),
             Chart(
                 "BLA network: saliency of activity",
                 "The darker a cell, the more the score moves with that activity on that day.",
-                draw_each(partial(_days_by_feature, figures.BLUES, {"zmin": 0}), by_day),
+                draw_each(partial(_days_by_feature, None), by_day),
                 _days_note(by_day, "churn_drivers"),
             ),
             strongest(
@@ -141,11 +143,11 @@ def drivers(source: Source) -> Section:
 
 
 def _bars(title: str, up: str, down: str, rows: list[Row]) -> Figure:
-    # The measure filter's features are the user's event types, which keep their spelling.
-    spell = str if rows[0]["method"] == "measure_filter" else words.feature
+    # Those of the activity path are the user's event types, which keep their spelling.
+    names = [r["feature"] if r["path"] == "activity" else words.feature(r["feature"]) for r in rows]
     return figures.ranking(
         rows,
-        [spell(row["feature"]) for row in rows],
+        names,
         "importance",
         figures.axis(title, "~%" if rows[0]["method"] == "gain" else "~g"),
         [up if row["importance"] > 0 else down for row in rows],
@@ -193,12 +195,12 @@ def _days_note(rows: list[Row], table: str) -> str:
     return note + " Neighbouring days are averaged." * any(row["merged"] > 1 for row in rows)
 
 
-def _days_by_feature(scale: list[list[float | str]], limits: Row, rows: list[Row]) -> Figure:
+def _days_by_feature(highest: float | None, rows: list[Row]) -> Figure:
     lags, features, values = figures.grid(rows, "lag", "feature", "value")
     tip = "%{x} days before: %{z:.2~g}<extra></extra>"
-    trace = figures.heat(lags, list(range(len(features))), values, scale, "~g", **limits)
+    trace = figures.heat(lags, list(range(len(features))), values, figures.BLUES, "~g")
     return figures.figure(
-        [trace | {"hovertemplate": tip}],
+        [trace | {"hovertemplate": tip} | ({"zmin": 0, "zmax": highest} if highest else {})],
         figures.axis(_DAYS, autorange="reversed"),
         figures.rows_axis(features),
         height=80 + figures.ROW_HEIGHT * max(len(features), 3),
@@ -210,11 +212,10 @@ def patterns(source: Source) -> Section:
     def unit(cohort: str, who: str, number: int) -> Chart:
         where = f"cohort = '{cohort}' and unit = {number}"
         rows = _by_day(source, "churn_patterns", "intensity", where)
-        draw = partial(_days_by_feature, figures.SIGNED, {"zmin": -1, "zmax": 1})
         return Chart(
             f"{who}: pattern {number}",
-            "Blue is more of that activity on that day, and red is less.",
-            draw_each(draw, rows),
+            "The darker a cell, the more of that activity on that day.",
+            draw_each(partial(_days_by_feature, 1), rows),
             _days_note(rows, "churn_patterns"),
         )
 
@@ -224,7 +225,7 @@ def patterns(source: Source) -> Section:
         "Patterns",
         "How leavers and stayers behaved",
         [unit(cohort, who, row["unit"]) for row in units for cohort, who in cohorts.items()],
-        "Needs an events input, with enough customers who left and who stayed.",
-        "The main shapes that an autoencoder finds in each group's daily activity. "
+        "Needs an events input and the cnn model, with enough customers who left and who stayed.",
+        "The main shapes that an autoencoder finds in each group's activity, strongest first, on one scale. "
         "Look for one that leavers have and stayers don't.",
     )
