@@ -1,27 +1,17 @@
 """Opens a report in Chromium."""
 
-import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import Page, sync_playwright
+
+from components import require
 
 DESKTOP, PHONE = 1280, 390
 _UNDRAWN = """() => [...document.querySelectorAll('.chart:not([hidden])')]
     .filter(chart => !chart.querySelector('.point, .js-line, .hm image'))
     .map(chart => chart.ariaLabel)"""
-
-
-def _chromium():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    found = next(filter(None, map(shutil.which, names)), None)
-    if not found:
-        give_up = pytest.fail if os.environ.get("CHURNHOUSE_REQUIRE_COMPONENTS") else pytest.skip
-        give_up("the browser test needs chromium on PATH")
-    return found
 
 
 def drawn(page: Page) -> None:
@@ -36,7 +26,7 @@ def switch(page: Page, label: str) -> None:
 @contextmanager
 def opened(path: Path, width: int = DESKTOP) -> Iterator[Page]:
     """The drawn page. On leaving, it must have logged no error and asked for nothing else."""
-    chromium, problems, address = _chromium(), [], path.resolve().as_uri()
+    chromium, problems, address = require("chromium"), [], path.resolve().as_uri()
 
     def logged(message):
         if message.type == "error":

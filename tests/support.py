@@ -2,6 +2,7 @@
 
 import datetime
 import os
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -13,7 +14,6 @@ import polars as pl
 
 from churnhouse.app import runner
 from churnhouse.app.files.staging import Inputs
-from churnhouse.app.report import write_report
 
 ROOT = Path(__file__).parents[1]
 CASES = ROOT / "tests" / "cases"
@@ -49,8 +49,6 @@ class Results:
         return self.frame(query.replace("_.", f"{INTERNAL}.churn_int_"), "build/build.duckdb")
 
     def report(self):
-        with duckdb.connect(self.out / "churn.duckdb", read_only=True) as database:
-            write_report(database, self.out / "report.html")
         return self.out / "report.html"
 
     def findings(self):
@@ -90,6 +88,10 @@ def command(program, *arguments, cwd=None, **environment):
         capture_output=True,
         text=True,
     )
+
+
+def documented_queries(page):
+    return re.findall(r"```sql\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.S)
 
 
 def random_log(seed, customers=150, days=400):

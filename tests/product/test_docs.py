@@ -4,7 +4,7 @@ import re
 
 import duckdb
 
-from support import ROOT
+from support import ROOT, documented_queries
 
 DOCS, MACROS = ROOT / "docs", ROOT / "dbt_project" / "macros"
 SOURCES = """
@@ -20,7 +20,7 @@ create table invoice_lines as
 
 
 def test_the_mappings_give_one_row_for_each_term():
-    selects = re.findall(r"```sql\n(.*?)```", (DOCS / "dbt.md").read_text(encoding="utf-8"), re.S)
+    selects = documented_queries("dbt.md")
     with duckdb.connect() as database:
         database.execute(SOURCES)
         events, identities, terms = (

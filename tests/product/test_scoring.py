@@ -9,7 +9,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from browser import check_report
-from support import active_days, analyse, day, demo, random_log, table
+from support import active_days, analyse, day, demo, documented_queries, random_log, table
 
 AS_OF = datetime.date(2025, 9, 30)
 
@@ -49,7 +49,7 @@ def test_scores_come_close_to_the_true_risk(tmp_path, scenario):
     truth = business.pop("true_risk")
     if scenario == "activity":
         del business["subscriptions"]
-    results = analyse(tmp_path, **business)
+    results = analyse(tmp_path, {"segments": ["channel"]}, **business)
     scores = results.frame("from churn_scores").join(truth, "customer_id")
     assert scores["model_name"][0] != "recency"
     assert scores["churn_probability"].sum() == pytest.approx(scores["true_risk"].sum(), rel=0.2)
@@ -61,6 +61,9 @@ def test_scores_come_close_to_the_true_risk(tmp_path, scenario):
     assert scores.select(pl.corr("churn_probability", "true_risk")).item() > 0.65
     unfilled = {"revenue"} if scenario == "activity" else set()
     assert check_report(results.report()) - {"data"} == unfilled
+    if scenario == "subscriptions":
+        questions = documented_queries("questions.md")
+        assert [len(results.rows(query)) > 0 for query in questions] == [True] * 10
 
 
 def test_a_sequence_of_daily_runs(tmp_path):

@@ -15,7 +15,7 @@ import pytest
 
 import components
 from churnhouse.app.cli import main
-from support import ROOT, Results, random_log
+from support import Results, documented_queries, random_log
 
 SECRET = "sesame-4711"
 PROGRAM = Path(sys.executable).parent / "churnhouse"
@@ -108,9 +108,7 @@ def test_a_single_model_scores_too(untrained, capsys):
 
 
 def test_the_documented_what_if_moves_the_scores(trained, capsys):
-    (query,) = re.findall(
-        r"```sql\n(.*?)```", (ROOT / "docs" / "sql.md").read_text(encoding="utf-8"), re.S
-    )
+    (query,) = documented_queries("sql.md")
     rows = ask(trained, capsys, query)
     assert len(rows) == 10
     assert max(abs(row["what_if"] - row["churn_probability"]) for row in rows) > 1e-4

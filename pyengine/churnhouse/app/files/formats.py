@@ -103,7 +103,8 @@ def _reading(path: Path) -> Iterator[None]:
         UnicodeError,
     ) as error:
         # DuckDB goes on to suggest options of its own, and names the copy that it read.
-        cause = " ".join(re.split(r"\n\n|Possible |Try ", str(error).strip())[0].split())[:400]
+        short = "\n".join(line[:200] for line in str(error).strip().splitlines())
+        cause = " ".join(re.split(r"\n\n|Possible |Try ", short)[0].split())[:600]
         cause = re.sub(r' in file "[^"]*"', "", cause).replace("on Line:", "below the header, line")
         raise ChurnhouseError(f"{path} cannot be read: {cause}") from error
 
