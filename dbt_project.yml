@@ -12,7 +12,7 @@ flags:
 vars:
   churn_events: "{{ ref('demo_events') }}"
   churn_customers: "{{ ref('demo_customers') }}"
-  churn_subscriptions: "{{ ref('demo_subscriptions') if target.name != 'activity' }}"
+  churn_subscriptions: "{{ ref('demo_subscriptions') if target.name in ['subscriptions', 'lint'] }}"
   churn_campaigns: "{{ ref('demo_campaigns') }}"
   churn_segments: [channel, value_tier]
   churn_simulated: true
@@ -21,4 +21,4 @@ models:
   churnhouse:
     +meta:
       demo_customers: "{{ var('demo_customers', 5000) }}"
-      demo_scenario: "{{ target.name }}"
+      demo_scenario: "{{ 'subscriptions' if target.name == 'subscriptions' else 'activity' }}"

@@ -16,3 +16,8 @@ churnhouse:
     lint:
       <<: *duckdb
       path: demo_lint.duckdb
+    # The activity scenario, on a local Spark session.
+    spark:
+      type: churnhouse_spark
+      schema: churn
+      threads: 4

@@ -10,8 +10,7 @@ from pathlib import Path
 import duckdb
 import numpy as np
 
-from churnhouse_udfs.functions import register
-from churnhouse_udfs.store import Store
+from churnhouse_udfs.on_duckdb import register, store_of
 from real_sets import SETS
 
 INPUTS = "main_churn_internal.churn_int_scored_inputs"
@@ -38,7 +37,7 @@ def reasons(database):
     explained = f"select sum(len(churn_reasons('{champion}', given, 'cpu'))) from given"
     cost = seconds(database, explained) / seconds(database, f"select {scores} from given")
 
-    explainer = Store(database).explainer(champion, "cpu")
+    explainer = store_of(database).explainer(champion, "cpu")
     found, every = explainer.effects(rows), explainer.effects(rows, len(explainer.names))
     top = found.max(axis=1).mean()
     return name, len(explainer.names), cost, top / every.max(axis=1).mean(), top, every.mean()

@@ -31,7 +31,11 @@ def _callable(macro):
 def _macros():
     namespace = types.SimpleNamespace()
     environment = jinja2.Environment(extensions=["jinja2.ext.do"])
-    environment.globals |= {"churnhouse": namespace, "return": _return}
+    environment.globals |= {
+        "churnhouse": namespace,
+        "return": _return,
+        "target": {"type": "duckdb"},
+    }
     for folder in ("stats", "dialect"):
         for path in (ROOT / "dbt_project" / "macros" / folder).glob("*.sql"):
             for name, macro in vars(environment.from_string(path.read_text()).module).items():

@@ -91,9 +91,10 @@
 
 
 {% macro check_plugin() %}
-    {% if not churnhouse.has_function('churn_version') %}
+    {% set missing = churnhouse.missing_from_profile() %}
+    {% if missing %}
         {{ churnhouse.fail('The plugin that provides the SQL functions is not loaded. In profiles.yml, '
-            ~ 'add this to the target ' ~ target.name ~ ':\n\n      plugins:\n        - module: churnhouse_udfs.plugin\n') }}
+            ~ 'add this to the target ' ~ target.name ~ ':\n\n      ' ~ missing ~ '\n') }}
     {% endif %}
 
     {% set installed = run_query('select churn_version()')[0][0] %}

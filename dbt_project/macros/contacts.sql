@@ -1,6 +1,7 @@
 {#- The select list of churn_int_contact_history. A column that `given` doesn't name is empty. -#}
 {% macro contact_rows(given={}) %}
     select
+        {{ churnhouse.format_of('churn_int_contact_history') }} as format_version,
     {%- for name, type in [
         ('list_day', 'integer'), ('contact_rank', 'integer'), ('customer_id', 'string'), ('snapshot_day', 'integer'),
         ('arm', 'string'), ('expected_gain', 'double'), ('churn_probability', 'double'), ('value', 'double'),

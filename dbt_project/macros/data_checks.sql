@@ -27,7 +27,7 @@
 {% macro require_active_events(totals) %}
     {% set wanted = churnhouse.setting('active_event_types') %}
     {% if not wanted %}{{ return('') }}{% endif %}
-    {% set types = run_query('select distinct event_type from ' ~ totals ~ ' order by 1').columns[0].values() %}
+    {% set types = run_query('select distinct event_type from ' ~ totals ~ ' where row_count > 0 order by 1').columns[0].values() %}
     {% if not wanted | select('in', types) | list %}
         {{ churnhouse.fail('active_event_types names ' ~ wanted | join(', ') ~ ', but no event has such a type. '
             ~ churnhouse.suggest(wanted[0], types | list)) }}

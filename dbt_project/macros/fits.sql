@@ -56,25 +56,30 @@
             inputs.customer_id,
             inputs.snapshot_day
         from {{ inputs }} as inputs
+    ),
+
+    blended as {{ churnhouse.once() }} (
+        select
+            {% for fit in fits if fit.model_name == 'blend' -%}
+            churn_predict('{{ fit.model_id }}', {{ churnhouse.whole_row('members') }}, {{ device }}) as blend,
+            {% endfor -%}
+            members.*
+        from members
     )
 
-    select customer_id, snapshot_day, '' as model_name, '' as model_id, cast(null as double) as probability
-    from members
-    where false
-    {% for fit in fits %}
-    union all
-    select
-        customer_id,
-        snapshot_day,
-        '{{ fit.model_name }}' as model_name,
-        '{{ fit.model_id }}' as model_id,
-        {% if fit.model_name == 'blend' -%}
-        churn_predict('{{ fit.model_id }}', {{ churnhouse.whole_row('members') }}, {{ device }})
-        {%- else -%}
-        {{ fit.model_name }}
-        {%- endif %} as probability
-    from members
+    {% set scores = [] %}
+    {% for fit in fits or [{'model_name': 'null'}] %}
+        {% do scores.append(churnhouse.struct({
+            'model_name': churnhouse.text(fit.model_name), 'model_id': churnhouse.text(fit.model_id or ''),
+            'probability': 'cast(' ~ fit.model_name ~ ' as double)',
+        })) %}
     {% endfor %}
+    select customer_id, snapshot_day, score.*
+    from (
+        select customer_id, snapshot_day, {{ churnhouse.each_element(churnhouse.list_of(scores)) }} as score
+        from blended
+        where {{ fits | length > 0 }}
+    ) as spread
 {% endmacro %}
 
 
@@ -88,14 +93,11 @@
 {% endmacro %}
 
 
-{#- The layout of a stored fit and of the features that it reads. Raising it retrains. -#}
-{% macro fit_format() %}{{ return(1) }}{% endmacro %}
-
-
 {#- True where `fits` may score under `plan`: it was trained for the same definition and columns,
     and on no data later than as_of. -#}
 {% macro is_valid_fit() -%}
-    fits.format_version = plan.format_version
+    fits.status != 'pruned'
+    and fits.format_version = plan.format_version
     and fits.definition_hash = plan.definition_hash
     and fits.columns_hash = plan.columns_hash
     and fits.trained_through_day <= plan.as_of
@@ -122,11 +124,11 @@
 {% macro latest_generation(stored, columns, pinned=none) %}
     select {{ columns }}
     from {{ stored }} as chosen
-    where chosen.generation = (
+    where chosen.status != 'failed' and chosen.generation = (
         select fits.generation
         from {{ stored }} as fits
         inner join {{ churnhouse.own('churn_int_training_plan') }} as plan on {{ churnhouse.is_valid_fit() }}
-        where {{ 'fits.model_id = ' ~ churnhouse.text(pinned) if pinned else "fits.status = 'trained'" }}
+        where {{ "fits.status != 'failed' and fits.model_id = " ~ churnhouse.text(pinned) if pinned else "fits.status = 'trained'" }}
         order by fits.trained_through_day desc, fits.trained_at desc
         limit 1
     )

@@ -27,6 +27,16 @@
 {% endmacro %}
 
 
+{#- The `measures`, as the quoted names that they have in our tables. -#}
+{% macro measure_columns() %}
+    {% set names = [] %}
+    {% for key in churnhouse.column_setting('measures') %}
+        {% do names.append(churnhouse.identifier('events:' ~ key)) %}
+    {% endfor %}
+    {{ return(names) }}
+{% endmacro %}
+
+
 {#- An input's columns by key, each with its name and kind. Stops if a needed one is missing. -#}
 {% macro input_columns(name) %}
     {% set relation = churnhouse.input_relation(name) %}
@@ -124,6 +134,10 @@
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}
+
+
+{#- Stands for a missing day where null won't do, as in a key. -#}
+{% macro no_day() %}{{ return(-9999999) }}{% endmacro %}
 
 
 {#- Systems write 1970-01-01, 1900-01-01 and the like for "unknown". -#}

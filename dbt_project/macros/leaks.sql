@@ -3,18 +3,27 @@
 
 {#- Within cohorts, its values explain most of who left, or one of them all but settles it. -#}
 {% macro reveals_fate(values, run) %}
-with counted as (
+with numbered as (
+    select
+        *,
+        case when number_value is not null
+            then dense_rank() over (partition by feature order by number_value nulls last) end as value_number,
+        dense_rank() over (partition by feature, text_value order by customer_id) as holder_number
+    from {{ values }}
+),
+
+counted as (
     select
         *,
         -- A scale is cut into tenths, but a value that many share, such as 0, stands alone.
-        count(distinct number_value) over (partition by feature) > 10
+        coalesce(max(value_number) over (partition by feature), 0) > 10
         and count(*) over (partition by feature, text_value) < 0.05 * count(*) over (partition by feature) as is_scale,
-        count(distinct customer_id) over (partition by feature, text_value) as holders,
-        percent_rank() over (partition by feature order by number_value) as place,
+        max(holder_number) over (partition by feature, text_value) as holders,
+        percent_rank() over (partition by feature order by number_value nulls last) as place,
         cast(is_gone as integer) as gone,
         avg(cast(is_gone as integer)) over (partition by feature, cohort) as cohort_rate,
         count(*) over (partition by feature) as row_count
-    from {{ values }}
+    from numbered
 ),
 
 cells as (

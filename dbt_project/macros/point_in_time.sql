@@ -123,19 +123,15 @@
 
 {#- The given columns of a relation, as rows of feature, category and number. -#}
 {% macro long_features(relation, columns) %}
-    select cell.* from (
-        select {{ churnhouse.each_element('cells') }} as cell from (
-            select [
-                {%- for column in columns %}
-                {%- set value = churnhouse.identifier(column.name) %}
-                {{ churnhouse.struct({
-                    'feature': churnhouse.text(column.name),
-                    'category': "coalesce(" ~ value ~ ", '')" if column.kind == 'text' else 'cast(null as string)',
-                    'number': 'cast(' ~ ('null' if column.kind == 'text' else value) ~ ' as double)',
-                }) }}{{ ',' if not loop.last }}
-                {%- endfor %}
-            ] as cells
-            from {{ relation }}
-        ) as listed
-    ) as spread
+    {% set cells = [] %}
+    {% for column in columns %}
+        {% set value = churnhouse.identifier(column.name) %}
+        {% do cells.append(churnhouse.struct({
+            'feature': churnhouse.text(column.name),
+            'category': 'coalesce(' ~ value ~ ", '')" if column.kind == 'text' else 'cast(null as string)',
+            'number': 'cast(' ~ ('null' if column.kind == 'text' else value) ~ ' as double)',
+        })) %}
+    {% endfor %}
+    select cell.*
+    from (select {{ churnhouse.each_element(churnhouse.list_of(cells)) }} as cell from {{ relation }}) as spread
 {% endmacro %}

@@ -33,6 +33,8 @@
         'outage': ('warning', 'The count is of days with almost no events. They do not count as silence in scores, '
             ~ 'and labels that depend on them are not used. Set detect_outages to false to take them as they are.'),
         'volume_drop': ('warning', 'Taken as real, so many customers look silent. Check that tracking is whole. The count is of days.'),
+        'collapse_accepted': ('warning', 'Published all the same, because accept_collapse is set.'),
+        'as_of_unmoved': ('warning', 'Published again for the same day. Check that new data arrives. The count is of days since the last run.'),
         'no_end_dates': ('warning', 'Taken as it is, so nobody has left. Check that the table includes ended subscriptions.'),
         'stale_data': ('warning', 'Taken as that many days in which nobody left. If the export is older than as_of, set as_of to its date.'),
         'as_of_behind': ('warning', 'Not used: these start or end over a month after as_of, which came from the data. '

@@ -34,6 +34,7 @@
         'contact_cost': {'kind': 'number', 'default': 0, 'range': [0, 1000000000]},
         'cooldown_days': {'kind': 'integer', 'default': none, 'range': [0, 3650]},
         'mark_sent': {'kind': 'list', 'default': [], 'holds_dates': true},
+        'accept_collapse': {'kind': 'flag', 'default': false},
         'publish_dir': {'kind': 'text', 'default': 'churn_results/' ~ target.name},
         'simulated': {'kind': 'flag', 'default': false},
     }) }}

@@ -17,13 +17,6 @@
 {% endmacro %}
 
 
-{#- An internal table as the last run left it, or none. For lasting state that lies downstream,
-    where ref() would make a cycle. -#}
-{% macro stored(name) %}
-    {{ return(adapter.get_relation(this.database, this.schema, name) if execute else none) }}
-{% endmacro %}
-
-
 {#- The row of churn_int_timeline as a dict, so that models can branch on the kind of business
     and filter on constants. While dbt parses, every value is 0: a model must name the models it
     reads outside any branch. -#}

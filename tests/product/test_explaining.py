@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from churnhouse_udfs.models import log_odds, time_so_far
-from churnhouse_udfs.store import Store
+from churnhouse_udfs.on_duckdb import store_of
 from support import INTERNAL, analyse, day, table
 
 DAYS, TERM, HORIZON = 300, 30, 10
@@ -58,7 +58,7 @@ def explained(results):
         champion = results.value("select model_id from churn_models where is_champion")
         query = f"select s from {INTERNAL}.churn_int_scored_inputs s order by customer_id"
         rows = database.sql(query).to_arrow_table()["s"].combine_chunks()
-        return Store(database).explainer(champion, "cpu"), rows
+        return store_of(database).explainer(champion, "cpu"), rows
 
 
 def ranked(results, condition):

@@ -9,7 +9,7 @@ from churnhouse.learn.export import to_onnx
 from churnhouse_udfs import sessions
 from churnhouse_udfs.encoding import Column, Encoding
 from churnhouse_udfs.errors import ChurnhouseError
-from churnhouse_udfs.functions import register
+from churnhouse_udfs.on_duckdb import register
 
 
 def graph(factor):

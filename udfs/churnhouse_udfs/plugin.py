@@ -10,7 +10,7 @@ from dbt_common.exceptions import DbtRuntimeError
 from duckdb import DuckDBPyConnection
 
 from churnhouse_udfs.errors import PREFIX, in_use, is_locked
-from churnhouse_udfs.functions import register
+from churnhouse_udfs.on_duckdb import register
 
 
 class Plugin(BasePlugin):

@@ -2,12 +2,23 @@
     arithmetic. Public tables hold dates. -#}
 
 {% macro day_of(date) -%}
-    cast({{ date }} - date '1970-01-01' as integer)
+    {{ 'unix_date(' ~ date ~ ')' if churnhouse.is_spark() else 'try_cast(' ~ date ~ " - date '1970-01-01' as integer)" }}
 {%- endmacro %}
 
 
 {% macro date_of(day) -%}
     (date '1970-01-01' + cast({{ day }} as integer))
+{%- endmacro %}
+
+
+{% macro day_text(day) -%}
+    cast({{ churnhouse.date_of(day) }} as string)
+{%- endmacro %}
+
+
+{#- When this run began, in UTC, as a time with no zone. -#}
+{% macro run_time() -%}
+    timestamp{{ '_ntz' if churnhouse.is_spark() }} '{{ run_started_at.strftime("%Y-%m-%d %H:%M:%S.%f") }}'
 {%- endmacro %}
 
 
@@ -17,9 +28,13 @@
 {%- endmacro %}
 
 
-{#- The calendar date in `timezone`. A time with no zone is taken to be in it already. -#}
+{#- The calendar date in `timezone`. A time with no zone is taken to be in it already.
+    The Spark session is in UTC. -#}
 {% macro local_date(value, kind, timezone) -%}
-    {%- if kind == 'instant' and timezone == 'UTC' -%}
+    {%- set is_spark = churnhouse.is_spark() -%}
+    {%- if kind == 'instant' and is_spark -%}
+        cast(from_utc_timestamp({{ value }}, {{ churnhouse.text(timezone) }}) as date)
+    {%- elif kind == 'instant' and timezone == 'UTC' -%}
         cast(make_timestamp(epoch_us({{ value }})) as date)
     {%- elif kind == 'instant' -%}
         cast(timezone({{ churnhouse.text(timezone) }}, {{ value }}) as date)
@@ -27,19 +42,15 @@
         cast({{ value }} as date)
     {%- else -%}
         {#- Text must put the year first: a plain cast reads 01/02/03 as the year 1. -#}
-        {%- set text = 'trim(cast(' ~ value ~ ' as string))' -%}
+        {%- set text = churnhouse.trimmed(value) -%}
+        {%- set instant = 'try_cast(' ~ text ~ (' as timestamp)' if is_spark else ' as timestamptz)') -%}
         case
-            when regexp_full_match({{ text }}, '\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+ ?(Z|UTC|[+-][\d:]+)')
-                then {{ churnhouse.local_date('try_cast(' ~ text ~ ' as timestamptz)', 'instant', timezone) }}
-            when regexp_full_match({{ text }}, '\d{4}[-/]\d\d?[-/]\d\d?([T ]\d\d?:[\d:.]+)?')
-                then cast(try_cast({{ text }} as timestamp) as date)
-            when regexp_full_match({{ text }}, '\d{8}')
-                then cast(try_strptime({{ text }}, '%Y%m%d') as date)
+            when {{ churnhouse.matches(text, '^\\d{4}-\\d\\d-\\d\\d[T ]\\d\\d:[\\d:.]+ ?(Z|UTC|[+-][\\d:]+)$') }}
+                then {{ churnhouse.local_date(instant, 'instant', timezone) }}
+            when {{ churnhouse.matches(text, '^\\d{4}[-/]\\d\\d?[-/]\\d\\d?([T ]\\d\\d?:[\\d:.]+)?$') }}
+                then cast(try_cast(replace({{ text }}, '/', '-') as timestamp) as date)
+            when {{ churnhouse.matches(text, '^\\d{8}$') }}
+                then try_cast(concat_ws('-', substr({{ text }}, 1, 4), substr({{ text }}, 5, 2), substr({{ text }}, 7)) as date)
         end
     {%- endif -%}
-{%- endmacro %}
-
-
-{% macro day_text(day) -%}
-    cast({{ churnhouse.date_of(day) }} as string)
 {%- endmacro %}

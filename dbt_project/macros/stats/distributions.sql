@@ -67,6 +67,6 @@
 
 {#- A rank that ties share, plus a half. -#}
 {% macro mid_rank(value, within=none) -%}
-    rank() over ({{ 'partition by ' ~ within if within }} order by {{ value }})
+    rank() over ({{ 'partition by ' ~ within if within }} order by {{ value }} nulls last)
     + count(*) over (partition by {{ within ~ ', ' if within }}{{ value }}) / 2
 {%- endmacro %}

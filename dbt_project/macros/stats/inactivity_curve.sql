@@ -17,8 +17,8 @@ rates as (
         sum(customers) / sum(previous_customers) as rate,
         cast(sum(previous_customers) as double) as trials
         {%- else -%}
-        avg(continuation_rate order by period_start) as rate,
-        count(*) * count(*) / sum(1 / previous_customers order by period_start) as trials
+        {{ churnhouse.steady_sum('continuation_rate') }} / count(*) as rate,
+        count(*) * count(*) / {{ churnhouse.steady_sum('1 / previous_customers') }} as trials
         {%- endif %}
     from recent
     where continuation_rate is not null
@@ -109,5 +109,5 @@ from matched
 
 
 {% macro product(factor) -%}
-    exp(sum(ln({{ factor }}) order by {{ factor }}))
+    exp({{ churnhouse.steady_sum('ln(' ~ factor ~ ')') }})
 {%- endmacro %}

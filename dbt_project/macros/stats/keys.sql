@@ -13,3 +13,21 @@
 {% macro partition(by) -%}
     {{ 'partition by ' ~ by | join(', ') if by }}
 {%- endmacro %}
+
+
+{#- An order in which empty values come last, which not every engine assumes. -#}
+{% macro ascending(columns) -%}
+    {{ columns | join(' asc nulls last, ') }} asc nulls last
+{%- endmacro %}
+
+
+{#- True where `expression` is one of `values`; never null. -#}
+{% macro is_one_of(expression, values) -%}
+    {%- if values -%}
+        coalesce({{ expression }} in (
+            {%- for value in values %}{{ churnhouse.text(value) }}{{ ', ' if not loop.last }}{% endfor -%}
+        ), false)
+    {%- else -%}
+        false
+    {%- endif -%}
+{%- endmacro %}

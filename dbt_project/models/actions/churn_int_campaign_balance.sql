@@ -35,7 +35,7 @@ differences as ({{ churnhouse.group_differences('traits', ['campaign_id', 'trait
 select
     campaign_id,
     arm,
-    string_agg(trait, ', ' order by trait) as differences
+    {{ churnhouse.in_words('trait') }} as differences
 from differences
 where abs(standard_errors) > 3.5 and abs(standard_deviations) > 0.1
 group by campaign_id, arm

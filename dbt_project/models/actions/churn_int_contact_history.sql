@@ -1,10 +1,7 @@
 -- One row per member of every list, and one of rank 0 for the list itself, so that an empty list
 -- can replace a full one. Lasting state: a full refresh leaves it alone. A list is never made
 -- again once it was sent, or once a later one exists.
-{{ config(
-    materialized='incremental', schema='churn_internal', full_refresh=false,
-    unique_key='list_day', incremental_strategy='delete+insert'
-) }}
+{{ churnhouse.lasting() }}
 {% set run = churnhouse.timeline() %}
 {% set sent = churnhouse.own('churn_int_sent_contacts') %}
 

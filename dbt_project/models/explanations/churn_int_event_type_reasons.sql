@@ -9,7 +9,7 @@ with reasons as (
         *,
         substr(topic, length('event_type:') + 1) as event_type
     from {{ churnhouse.own('churn_int_reasons') }}
-    where starts_with(topic, 'event_type:')
+    where instr(topic, 'event_type:') = 1
 ),
 
 {% for name, source in [('own_entries', 'explained'), ('all_entries', sample)] %}

@@ -15,7 +15,7 @@ with typical as (
                 (
                     select counted.{{ name }} from {{ sample }} as counted
                     group by 1
-                    order by count(*) desc, 1 asc
+                    order by count(*) desc, 1 asc nulls last
                     limit 1
                 ) as {{ name }},
             {% endif %}

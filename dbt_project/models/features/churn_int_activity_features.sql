@@ -1,5 +1,6 @@
 -- One row per snapshot with an earlier event. Ages are in tracked days, so that an outage is not
 -- mistaken for silence. A window's total covers that many days up to and including the snapshot.
+-- Totals become doubles, since Spark would round a quotient of decimals.
 {{ churnhouse.internal() }}
 {% set run = churnhouse.timeline() %}
 {% set daily = churnhouse.own('churn_int_daily_activity') %}
@@ -37,24 +38,24 @@ select
     max(gap) as longest_gap,
     sqrt(count(gap) * sum(gap * gap) - sum(gap) * sum(gap)) / count(gap) as gap_spread,
     min_by(gap, case when is_active then days_ago end) as last_gap,
-    min_by(quantity, case when is_active then days_ago end) as last_day_events,
+    cast(min_by(quantity, case when is_active then days_ago end) as double) as last_day_events,
     {% for days in windows | unique %}
         count(case when active_age < {{ days }} then 1 end) as active_days_{{ days }}d,
-        sum(case when age < {{ days }} then quantity else 0 end) as events_{{ days }}d,
+        cast(sum(case when age < {{ days }} then quantity else 0 end) as double) as events_{{ days }}d,
         {% if run.has_amounts %}
-            sum(case when age < {{ days }} then amount else 0 end) as amount_{{ days }}d,
+            cast(sum(case when age < {{ days }} then amount else 0 end) as double) as amount_{{ days }}d,
         {% endif %}
     {% endfor %}
     {% for measure in churnhouse.further_columns(daily) %}
         {% for days in [windows[1], windows[3], windows[5]] | unique %}
-            coalesce(sum(case when age < {{ days }} then {{ measure.sql }} end), 0)
+            cast(coalesce(sum(case when age < {{ days }} then {{ measure.sql }} end), 0) as double)
                 as {{ churnhouse.identifier(measure.name ~ '_' ~ days ~ 'd') }},
         {% endfor %}
     {% endfor %}
     {% if run.has_amounts %}
-        min_by(amount, days_ago) as last_day_amount,
-        max(amount) as largest_day_amount,
-        sum(amount) as amount_ever,
+        cast(min_by(amount, days_ago) as double) as last_day_amount,
+        cast(max(amount) as double) as largest_day_amount,
+        cast(sum(amount) as double) as amount_ever,
     {% endif %}
     {% if run.horizon <= 365 %}
         -- The coming horizon, one year earlier.
@@ -64,6 +65,6 @@ select
         end as active_days_a_year_ago,
     {% endif %}
     count(active_age) as active_days_ever,
-    sum(quantity) as events_ever
+    cast(sum(quantity) as double) as events_ever
 from history
 group by customer_id, snapshot_day

@@ -33,8 +33,8 @@ select
         {% endfor %}
         lifetimes.duration as lifetime_so_far,
     {% endif %}
-    round(sin(2 * pi() * snapshots.snapshot_day / 365.25), 6) as season_sine,
-    round(cos(2 * pi() * snapshots.snapshot_day / 365.25), 6) as season_cosine,
+    round(sin(2 * pi() * snapshots.snapshot_day / 365.25e0), 6) as season_sine,
+    round(cos(2 * pi() * snapshots.snapshot_day / 365.25e0), 6) as season_cosine,
     greatest(
         case
             when customers.sign_up_day <= snapshots.snapshot_day then snapshots.snapshot_day - customers.sign_up_day

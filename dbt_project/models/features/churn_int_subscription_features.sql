@@ -27,9 +27,9 @@ totals as (
         snapshot_day - min(start_day) as days_since_first_term,
         count(*) as terms,
         sum(until_day - start_day) / (snapshot_day + 1 - min(start_day)) as share_of_days_covered,
-        sum(case when is_covering then monthly_amount end) as monthly_amount,
-        max(monthly_amount) as highest_amount,
-        min_by(monthly_amount, case when relevance > 1 then relevance end) as previous_amount,
+        cast(sum(case when is_covering then monthly_amount end) as double) as monthly_amount,
+        cast(max(monthly_amount) as double) as highest_amount,
+        min_by(monthly_amount, case when relevance > 1 and monthly_amount is not null then relevance end) as previous_amount,
         max(case when relevance > 1 then until_day end) as previous_until_day,
         bool_or(is_covering and notice_day is not null) as has_given_notice,
         count(notice_day) as notices,
@@ -45,7 +45,7 @@ select
     {% for column in further %}
         {{ churnhouse.attribute_feature('latest', column, 'latest.snapshot_day') }},
     {% endfor %}
-    latest.monthly_amount - totals.previous_amount as amount_change,
+    cast(latest.monthly_amount - totals.previous_amount as double) as amount_change,
     latest.snapshot_day - latest.start_day as days_into_term,
     latest.start_day - totals.previous_until_day as days_between_terms,
     latest.renewal_day - latest.start_day as term_days,

@@ -27,9 +27,10 @@ select
     case
         when problem is not null then problem
         when assigned_day > min(assigned_day) over copies then 'repeated_row'
-        when min(arm) over (copies order by assigned_day) != max(arm) over (copies order by assigned_day)
-            then 'conflicting_arms'
-        when row_number() over (copies order by assigned_day asc, cost desc nulls last) > 1 then 'repeated_row'
+        when min(arm) over copies != max(arm) over copies then 'conflicting_arms'
+        when row_number() over (
+            partition by campaign_id, customer_id, problem order by assigned_day asc, cost desc nulls last
+        ) > 1 then 'repeated_row'
     end as problem
 from named
-window copies as (partition by campaign_id, customer_id, problem)
+window copies as (partition by campaign_id, customer_id, problem order by assigned_day)

@@ -8,7 +8,7 @@ select
     *,
     case
         when customer_id is null then 'missing_id'
-        when starts_with(unreadable, 'valid_from: ') then 'missing_date'
+        when instr(unreadable, 'valid_from: ') = 1 then 'missing_date'
         -- A customer's own row wins over an alias's; further ties go by value, not by row order.
         when row_number() over (
             partition by customer_id, valid_from
@@ -17,7 +17,7 @@ select
                 {% for key in churnhouse.attribute_keys('customers', columns) %}
                     {{ churnhouse.identifier('customers:' ~ key) }} nulls last,
                 {% endfor %}
-                signed_up_at
+                signed_up_at nulls last
         ) > 1 then case when given_id = customer_id then 'repeated_row' else 'merged_alias' end
     end as problem
 from typed

@@ -27,7 +27,8 @@ select
         when min(churned) over copies != max(churned) over copies then 'conflicting_labels'
         -- A row that is held out anywhere stays held out.
         when row_number() over (
-            copies order by coalesce(split != 'test', true) asc, churned asc nulls last, split desc
+            partition by customer_id, label_day, problem
+            order by coalesce(split != 'test', true) asc, churned asc nulls last, split desc
         ) > 1 then 'repeated_row'
     end as problem
 from named

@@ -14,7 +14,7 @@ numbered as (
         *,
         row_number() over (
             partition by customer_id
-            order by {{ churnhouse.key_list(attributes) }} duration, churned, entry
+            order by {{ churnhouse.ascending(attributes + ['duration', 'churned', 'entry']) }}
         ) as copy_number
     from typed
 )

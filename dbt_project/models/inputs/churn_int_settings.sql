@@ -8,6 +8,7 @@
     {% do churnhouse.check_setting_names() %}
     {% do churnhouse.check_inputs(given) %}
     {% do churnhouse.check_plugin() %}
+    {% do churnhouse.check_state() %}
 {% endif %}
 
 {% set gap = churnhouse.gap_days('subscriptions' in given) if execute else 0 %}

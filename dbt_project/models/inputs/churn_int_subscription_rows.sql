@@ -17,7 +17,7 @@ select
         when customer_id is null then 'missing_id'
         when started_at is null then 'missing_date'
         -- Taking it as empty would turn a leaver into a paying customer.
-        when starts_with(unreadable, 'ended_at: ') then 'unreadable_end'
+        when instr(unreadable, 'ended_at: ') = 1 then 'unreadable_end'
         when {{ churnhouse.real_day('started_at') }} is null then 'stray_date'
         when {{ churnhouse.real_day('ended_at') }} < started_at then 'end_before_start'
     end as problem

@@ -32,9 +32,7 @@ select
     -- The end only separates rows that are alike in all else, so the order tells nothing of it.
     row_number() over (
         partition by customer_id
-        order by
-            start_day, monthly_amount, plan, renewal_day, auto_renew,
-            {% for column in further %}{{ column.sql }},{% endfor %}
-            end_day, notice_day, end_reason
+        order by {{ churnhouse.ascending(['start_day', 'monthly_amount', 'plan', 'renewal_day', 'auto_renew']
+            + further | map(attribute='sql') | list + ['end_day', 'notice_day', 'end_reason']) }}
     ) as term_number
 from known

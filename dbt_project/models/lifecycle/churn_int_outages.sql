@@ -7,7 +7,7 @@ with levels as (
     select
         calendar_day,
         customers,
-        median(customers) over (order by calendar_day rows 56 preceding) as usual,
+        {{ churnhouse.moving_median('customers', 'order by calendar_day rows 56 preceding') }} as usual,
         sum(customers) over (order by calendar_day) as so_far
     from {{ churnhouse.own('churn_int_daily_volume') }}
     where
@@ -20,7 +20,7 @@ gaps as (
         calendar_day + 1 as from_day,
         usual,
         lead(calendar_day, 1, {{ run.as_of + 1 }}) over forward as until_day,
-        avg(customers) over (forward rows 2 preceding) as just_before,
+        avg(customers) over (order by calendar_day rows 2 preceding) as just_before,
         coalesce(lead(so_far - customers) over forward, (select max(whole.so_far) from levels as whole))
         - so_far as during
     from levels

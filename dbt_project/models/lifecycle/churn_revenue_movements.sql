@@ -20,7 +20,7 @@ with amounts as (
         period_number,
         revenue as closing,
         lag(revenue, 1, 0) over forward as opening,
-        coalesce(max(revenue) over (forward rows between unbounded preceding and 1 preceding) > 0, false) as has_paid
+        count(case when revenue > 0 then 1 end) over forward > cast(revenue > 0 as integer) as has_paid
     from {{ churnhouse.own('churn_int_customer_periods') }}
     where {{ run.has_revenue == 1 }}
     window forward as (partition by customer_id order by period_number)
@@ -66,7 +66,7 @@ totals as (
         beginnings.segment_value,
         periods.period_start,
         {% for name, amount in movements.items() %}
-            cast(coalesce(sum({{ amount }}), 0) as double) as "{{ name }}",
+            cast(coalesce(sum({{ amount }}), 0) as double) as {{ churnhouse.identifier(name) }},
         {% endfor %}
         max(periods.last_day) + {{ run.gap }} > {{ run.as_of }} as is_provisional
     from beginnings

@@ -60,7 +60,8 @@ billing as (
         max(terms.until_day) as last_day,
         count(*) as terms,
         sum(terms.monthly_amount * (terms.until_day - terms.start_day)) as billed,
-        min_by(terms.monthly_amount, terms.term_number) as first_amount
+        min_by(terms.monthly_amount, case when terms.monthly_amount is not null then terms.term_number end)
+            as first_amount
     from {{ terms }} as terms
     inner join sampled on terms.customer_id = sampled.customer_id
     group by terms.customer_id

@@ -72,3 +72,24 @@ from (
     where problem is null and {{ churnhouse.setting('as_of') is none }}
 ) as changes
 where changes.change_day between {{ run.as_of + 32 }} and {{ today - 1 }}
+
+union all
+select
+    'collapse_accepted' as check_name,
+    input,
+    'customer_id' as column_name,
+    1 as row_count,
+    evidence as example
+from {{ churnhouse.own('churn_int_collapses') }}
+
+{% for input, earlier in churnhouse.previous_run().items()
+    if input == ('events' if run.has_events else 'subscriptions') and earlier.as_of == run.as_of %}
+    union all
+    select
+        'as_of_unmoved' as check_name,
+        '{{ input }}' as input,
+        '{{ "occurred_at" if run.has_events else "started_at" }}' as column_name,
+        {{ today - earlier.published_day }} as row_count,
+        'nothing is newer than {{ churnhouse.day_as_text(run.as_of) }}' as example
+    where {{ churnhouse.setting('as_of') is none }}
+{% endfor %}

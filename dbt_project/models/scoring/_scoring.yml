@@ -99,6 +99,9 @@ models:
       - name: label_rule_hash
         data_type: string
         description: Identifies the definition of churn that the score was made for.
+      - name: format_version
+        data_type: integer
+        description: The format that the row is stored in.
 
   - name: churn_models
     description: Every fit, and each family that could not be trained in this run.
@@ -116,10 +119,10 @@ models:
         description: The model family.
       - name: status
         data_type: string
-        description: trained (scores today), retired, rejected (worse than the incumbent), or skipped.
+        description: trained (scores today), retired, pruned (retired and deleted), rejected (worse than the incumbent), skipped, or failed.
       - name: reason
         data_type: string
-        description: Why it was skipped, or what to know when reading it.
+        description: Why it was skipped or failed, or what to know when reading it.
       - name: trained_through
         data_type: date
         description: The as_of of the run that trained it.

@@ -54,4 +54,4 @@ select
     null as details,
     null as definition_hash
 from {{ churnhouse.own('churn_int_attempts') }}
-where status != 'trained'
+where status = 'skipped'

@@ -1,11 +1,11 @@
 -- Lasting state: a full refresh leaves it alone. A run rewrites whole dates: those that it
 -- scored, and those on which an outcome has become known.
-{{ config(
-    materialized='incremental', full_refresh=false,
-    unique_key='as_of_date', incremental_strategy='delete+insert',
-    contract={'enforced': true}, on_schema_change='append_new_columns'
-) }}
+{{ churnhouse.lasting() }}
 {% set run = churnhouse.timeline() %}
+{% set last_known = churnhouse.date_of(run.as_of - run.label_days) %}
+{#- Late events can still overturn an outcome, so the last horizon's are looked at again. #}
+{% set is_pending = ('true' if run.has_labels else 'history.as_of_date <= ' ~ last_known)
+    ~ ' and (history.churned is null or history.as_of_date > ' ~ last_known ~ ' - ' ~ run.horizon ~ ')' %}
 {% set replaced_by = ['as_of_date', 'customer_id'] if run.has_labels else ['as_of_date'] %}
 
 with today as (
@@ -16,7 +16,8 @@ with today as (
         scores.churn_probability,
         scores.model_id,
         cast(null as boolean) as churned,
-        settings.label_rule_hash
+        settings.label_rule_hash,
+        {{ churnhouse.format_of('churn_score_history') }} as format_version
     from {{ churnhouse.own('churn_scores') }} as scores
     cross join {{ churnhouse.own('churn_int_settings') }} as settings
     {% if is_incremental() %}
@@ -39,6 +40,12 @@ history as (
             stored.*,
             false as is_new
         from {{ this }} as stored
+        semi join (
+            select as_of_date from today
+            union distinct
+            select history.as_of_date from {{ this }} as history
+            where {{ is_pending }}
+        ) as touched on stored.as_of_date = touched.as_of_date
         -- With labels, a date is scored a few customers at a time.
         anti join today on {{ churnhouse.same_keys(replaced_by, 'stored', 'today') }}
     {% endif %}
@@ -52,13 +59,7 @@ pending as (
     from history
     inner join {{ churnhouse.own('churn_int_settings') }} as settings
         on history.label_rule_hash = settings.label_rule_hash
-    where
-        {{ 'true' if run.has_labels else 'history.as_of_date <= ' ~ churnhouse.date_of(run.as_of - run.label_days) }}
-        -- Late events can still overturn an outcome, so the last horizon's are looked at again.
-        and (
-            history.churned is null
-            or history.as_of_date > {{ churnhouse.date_of(run.as_of - run.label_days - run.horizon) }}
-        )
+    where {{ is_pending }}
 ),
 
 outcomes as ({{ churnhouse.labelled('pending', run) }})
@@ -70,7 +71,8 @@ select
     history.churn_probability,
     history.model_id,
     coalesce(outcomes.churned, history.churned) as churned,
-    history.label_rule_hash
+    history.label_rule_hash,
+    history.format_version
 from history
 left join outcomes
     on

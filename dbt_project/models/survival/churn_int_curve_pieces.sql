@@ -5,10 +5,10 @@
 {% set forest = churnhouse.current_fit('is_best_forest') %}
 {% set horizons = ([0, 1] if run.has_lifetimes else [0, 0.5, 1]) + range(2, 13) | list + [15, 18, 24, 30, 36] %}
 {% set times = [] %}
-{% for steps in horizons %}{% do times.append(steps * run.horizon) %}{% endfor %}
+{% for steps in horizons %}{% do times.append('cast(' ~ steps * run.horizon ~ ' as double)') %}{% endfor %}
 
 with times as (
-    select cast({{ times }} as double[]) as ahead
+    select {{ churnhouse.list_of(times) }} as ahead
 ),
 
 curves as {{ churnhouse.once() }} (
@@ -36,7 +36,7 @@ pieces as (
     select
         unpacked.*,
         1 - scores.churn_probability as published,
-        greatest(least(unpacked.survival[{{ horizons.index(1) + 1 }}], 1 - 1e-12), 1e-12) as own,
+        greatest(least({{ churnhouse.item_at('unpacked.survival', horizons.index(1) + 1) }}, 1 - 1e-12), 1e-12) as own,
         {{ churnhouse.each_integer(1, horizons | length - 1) }} as piece
     from unpacked
     inner join {{ churnhouse.own('churn_int_champion_scores') }} as scores on unpacked.customer_id = scores.customer_id
@@ -45,12 +45,13 @@ pieces as (
 select
     customer_id,
     {% for name, place in [('from', 'piece'), ('to', 'piece + 1')] %}
-        ahead[{{ place }}] as {{ name }}_time,
+        {% set ahead, survival = churnhouse.item_at('ahead', place), churnhouse.item_at('survival', place) %}
+        {{ ahead }} as {{ name }}_time,
         case
-            when ahead[{{ place }}] < {{ run.horizon }}
-                then 1 - (1 - published) * least((1 - survival[{{ place }}]) / (1 - own), 1)
-            when ahead[{{ place }}] = {{ run.horizon }} then published
-            else published * least(survival[{{ place }}] / own, 1)
+            when {{ ahead }} < {{ run.horizon }}
+                then 1 - (1 - published) * least((1 - {{ survival }}) / (1 - own), 1)
+            when {{ ahead }} = {{ run.horizon }} then published
+            else published * least({{ survival }} / own, 1)
         end as {{ name }}_survival,
     {% endfor %}
     cluster + 1 as cluster

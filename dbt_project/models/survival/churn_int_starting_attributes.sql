@@ -22,7 +22,7 @@ select
         {% endfor %}
     {% endfor %}
     {% for key in ['plan', 'auto_renew', 'monthly_amount'] if 'subscriptions:' ~ key not in left_out %}
-        terms.{{ key }} as "subscriptions:{{ key }}",
+        terms.{{ key }} as {{ churnhouse.identifier('subscriptions:' ~ key) }},
     {% endfor %}
     sampled.*
 from sampled

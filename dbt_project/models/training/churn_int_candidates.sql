@@ -63,7 +63,7 @@ with
         window forward as (partition by customer_id order by from_day, until_day)
     ),
 
-    everyone as not materialized (
+    everyone as {{ churnhouse.each_time() }} (
         select
             reaches.customer_id,
             grid.snapshot_day,

@@ -5,7 +5,7 @@
 {% set pinned = champion if '-' in champion else none %}
 {% if execute and pinned and not run_query(churnhouse.latest_generation(fits, 'model_id', pinned)) %}
     {% do churnhouse.fail('champion is ' ~ pinned ~ ', but no such fit was trained with these settings and columns, '
-        ~ 'on data up to this as_of. churn_models lists the fits.') %}
+        ~ 'on data up to this as_of, or it was pruned. churn_models lists the fits.') %}
 {% endif %}
 
 with generation as ({{ churnhouse.latest_generation(fits, '*', pinned) }})

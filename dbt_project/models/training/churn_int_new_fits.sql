@@ -1,10 +1,11 @@
--- One row per fit of this run. Together they are a generation, whose id hashes their content.
--- The best is chosen on the validation folds alone.
+-- One row per fit of this run, the failed ones too. Together they are a generation, whose id
+-- hashes their content. The best is chosen on the validation folds alone.
 {{ churnhouse.internal() }}
+{% set is_forest = "trained.status = 'trained' and " ~ churnhouse.is_one_of('trained.model_name', churnhouse.survival_models()) %}
 
 with trained as (
     select * from {{ churnhouse.own('churn_int_attempts') }}
-    where status = 'trained'
+    where status != 'skipped'
 ),
 
 validation as (
@@ -45,7 +46,7 @@ generation as (
         plan.as_of as trained_through_day,
         substr(md5(concat(
             plan.format_version, plan.definition_hash, plan.columns_hash, plan.as_of,
-            (select string_agg(trained.content_hash order by trained.model_name) from trained)
+            (select {{ churnhouse.in_words('coalesce(trained.content_hash, trained.model_name)') }} from trained)
         )), 1, 12) as generation
     from {{ churnhouse.own('churn_int_training_plan') }} as plan
 )
@@ -54,9 +55,10 @@ select
     trained.model_name || '-' || generation.generation as model_id,
     {{ churnhouse.all_but('trained', 'content_hash') }},
     generation.*,
-    timestamp '{{ run_started_at.strftime("%Y-%m-%d %H:%M:%S.%f") }}' as trained_at,
+    {{ churnhouse.run_time() }} as trained_at,
     row_number() over (
         order by
+            trained.status = 'trained' desc,
             -- If none is clearly better than chance, the simplest wins.
             trained.model_name = 'recency' or ranking.roc_auc > 0.5 + 3 * ranking.standard_error desc nulls last,
             -- A single model that just beats the blend is more likely lucky than better.
@@ -67,10 +69,10 @@ select
     ) = 1 as is_best,
     -- A label of the user's own says nothing of what follows its horizon, so there are no curves.
     {{ churnhouse.timeline().has_labels == 0 }}
-    and {{ churnhouse.is_one_of('trained.model_name', churnhouse.survival_models()) }}
+    and {{ is_forest }}
     and row_number() over (
         order by
-            {{ churnhouse.is_one_of('trained.model_name', churnhouse.survival_models()) }} desc,
+            ({{ is_forest }}) desc,
             curves.integrated_brier asc nulls last,
             trained.model_name asc
     ) = 1 as is_best_forest

@@ -13,14 +13,16 @@
 {% set growing = found | selectattr('evidence') | map(attribute='feature') | list %}
 {% set layout = [wanted, left_out, run.horizon, run.has_amounts, run.has_dated_attributes] %}
 {% for name in ['customers', 'terms', 'lifetime_rows'] %}
-    {% do layout.append(churnhouse.further_columns(churnhouse.own('churn_int_' ~ name))) %}
+    {% for column in churnhouse.further_columns(churnhouse.own('churn_int_' ~ name)) %}
+        {% do layout.append([column.name, column.kind]) %}
+    {% endfor %}
 {% endfor %}
 
 with plan as (
     select
         *,
         {{ churnhouse.device() }} as device,
-        {{ churnhouse.fit_format() }} as format_version,
+        {{ churnhouse.format_of('churn_int_fits') }} as format_version,
         '{{ local_md5(tojson(layout))[:16] }}' as columns_hash,
         {{ churnhouse.text(tojson(families)) }} as models,
         {{ churnhouse.text(tojson(growing)) }} as growing,

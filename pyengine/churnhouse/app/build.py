@@ -10,7 +10,10 @@ import yaml
 
 from churnhouse.app.results import BUILD, SERVING_FILE
 from churnhouse.app.scaffold import TEMPLATES
-from churnhouse_udfs.errors import Failure, in_use, is_locked
+from churnhouse_udfs.errors import ChurnhouseError, Failure, in_use, is_locked
+from churnhouse_udfs.sql import literal
+
+MEMORY_PER_CORE = 1_500_000_000
 
 
 def _target() -> dict[str, Any]:
@@ -21,6 +24,19 @@ def _target() -> dict[str, Any]:
 def build_database(out: Path) -> Path:
     """Where `churnhouse run` keeps it."""
     return out.resolve() / BUILD / _target()["path"]
+
+
+def limit_memory(database: duckdb.DuckDBPyConnection, limit: str | None) -> None:
+    """Beyond it DuckDB spills to disk. Its own default leaves no room for training and scoring."""
+    if limit is None:
+        ((most, cores),) = database.sql(
+            "select parse_formatted_bytes(current_setting('memory_limit')), current_setting('threads')"
+        ).fetchall()
+        limit = f"{min(most * 2 // 3, MEMORY_PER_CORE * max(cores, 2))}B"
+    try:
+        database.execute(f"set memory_limit = {literal(limit)}")
+    except duckdb.Error as error:
+        raise ChurnhouseError(f"--memory is {limit}, but it must be a size such as 8GB.") from error
 
 
 @contextlib.contextmanager

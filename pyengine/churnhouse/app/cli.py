@@ -172,7 +172,25 @@ def _run_options(run: argparse.ArgumentParser) -> None:
     run.add_argument("--date-order", choices=["dmy", "mdy", "ymd"], help="settles 03/01/2024")
     run.add_argument("--decimal", choices=[".", ","], metavar="MARK", help=". or , settles 2.500")
     run.add_argument("--encoding", help="for text that isn't UTF-8, UTF-16 or Windows-1252")
-    run.add_argument("--engine", choices=["duckdb"], default="duckdb", help="what runs the SQL")
+    run.add_argument(
+        "--engine", choices=["duckdb", "spark"], default="duckdb", help="what runs the SQL"
+    )
+    run.add_argument("--memory", metavar="SIZE", help="what the engine may use here, such as 8GB")
+    spark = run.add_argument_group("with --engine spark", "An input may be table:SCHEMA.NAME.")
+    spark.add_argument(
+        "--master",
+        metavar="ADDRESS",
+        help="such as spark://HOST:7077, or sc://HOST for Spark Connect; default: this machine",
+    )
+    spark.add_argument("--schema", help="the catalog's schema for the tables; default: churn")
+    spark.add_argument(
+        "--conf",
+        action="append",
+        default=[],
+        type=_pair,
+        metavar="NAME=VALUE",
+        help="a Spark property",
+    )
 
 
 def _pair(text: str) -> tuple[str, str]:

@@ -1,22 +1,21 @@
 """What each command does. Each imports what it needs, so that `--help` answers at once."""
 
 import argparse
-import contextlib
 import os
-import signal
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from churnhouse.app.package import input_specs
+from churnhouse.fitting.interrupts import ending_on_interrupt
 from churnhouse_udfs.errors import ChurnhouseError, Failure
 
 
 def run(options: argparse.Namespace) -> None:
     from churnhouse.app import runner
+    from churnhouse.app.engine import Engine
     from churnhouse.app.files.staging import Inputs
 
     files = {name: given for name in input_specs() if (given := getattr(options, name))}
@@ -36,8 +35,13 @@ def run(options: argparse.Namespace) -> None:
     # Those are meant for the user's own dbt project, and could empty or redirect this one.
     for name in [name for name in os.environ if name.startswith("DBT_")]:
         del os.environ[name]
-    with _ending_on_interrupt():
-        runner.run(inputs, settings, options.out, lambda line: print(line, flush=True))
+    # After Ctrl-C a helper process removes dbt's semaphores, and would warn that it had to.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
+    engine = Engine(
+        options.engine, options.memory, options.master, options.schema, dict(options.conf)
+    )
+    with ending_on_interrupt():
+        runner.run(inputs, settings, options.out, lambda line: print(line, flush=True), engine)
 
 
 def _setting(name: str, text: str) -> Any:
@@ -49,23 +53,6 @@ def _setting(name: str, text: str) -> Any:
         return None if text in ("null", "~") else yaml.load(text, yaml.BaseLoader)
     except yaml.YAMLError as error:
         raise ChurnhouseError(f"The value of {name} is not valid YAML: {text}") from error
-
-
-@contextlib.contextmanager
-def _ending_on_interrupt() -> Iterator[None]:
-    """Ctrl-C ends the process on the spot, which a run survives as it does `kill -9`.
-
-    Python would wait for compiled code to return, and dbt for the model that is training.
-    """
-    # A helper process removes dbt's semaphores afterwards, and would warn that it had to.
-    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
-    previous = signal.getsignal(signal.SIGINT)
-    if previous is not signal.SIG_IGN:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, previous)
 
 
 def init(options: argparse.Namespace) -> None:
@@ -109,7 +96,7 @@ def publish(options: argparse.Namespace) -> None:
         raise ChurnhouseError("--to must begin with postgresql://, or be a .csv or .xlsx file.")
     with results.opened(results.find(options.out)) as database:
         if is_server:
-            with _ending_on_interrupt():  # the server rolls back
+            with ending_on_interrupt():  # the server rolls back
                 print(postgres.publish_to_postgres(database, options.to, options.schema))
         else:
             print(contacts.export_contacts(database, Path(options.to)))

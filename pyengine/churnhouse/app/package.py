@@ -3,6 +3,7 @@
 import functools
 import json
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
@@ -17,8 +18,17 @@ def package_dir() -> Path:
     )
 
 
-@functools.cache
 def input_specs() -> dict[str, dict[str, str]]:
-    """Each input's columns and their roles, as the macros define them."""
-    source = (package_dir() / "macros" / "input_specs.sql").read_text(encoding="utf-8")
-    return json.loads(vars(jinja2.Template(source).module)["input_specs_json"]())
+    """Each input's columns and their roles."""
+    return _from_macro("input_specs")
+
+
+def lasting_keys() -> dict[str, str]:
+    """The column that each lasting table's rows are replaced by."""
+    return {name: spec["key"] for name, spec in _from_macro("lasting_tables").items()}
+
+
+@functools.cache
+def _from_macro(name: str) -> Any:
+    source = (package_dir() / "macros" / f"{name}.sql").read_text(encoding="utf-8")
+    return json.loads(vars(jinja2.Template(source).module)[f"{name}_json"]())

@@ -7,12 +7,13 @@ would fail the run. Everything is written aside first, then renamed into place.
 import contextlib
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from duckdb import DuckDBPyConnection, DuckDBPyRelation
+from duckdb import DuckDBPyConnection
 
 from churnhouse.app import atomic
 from churnhouse.app.catalog import public_tables
@@ -20,12 +21,15 @@ from churnhouse.app.report import write_report
 from churnhouse.app.results import (
     ASIDE,
     PARQUET,
+    PARTS_MARK,
     REPORT,
     SCORING_FILE,
     SERVING_FILE,
     remove_leftovers,
+    scan,
 )
 from churnhouse.app.summary import summarise
+from churnhouse.fitting.examples import Relation
 from churnhouse.fitting.progress import say
 from churnhouse_udfs.errors import ChurnhouseError
 from churnhouse_udfs.sql import literal, quoted
@@ -34,15 +38,22 @@ _MARK = "churnhouse"
 """A key in the footer of our Parquet files. No file without it is ever removed."""
 
 
-def publish_run(
-    session: DuckDBPyConnection, settings: DuckDBPyRelation, tables: DuckDBPyRelation
-) -> pa.Table:
+def publish_run(session: Any, settings: Relation, tables: Relation) -> pa.Table:
     """What the last dbt model does. `tables` is churn_int_public_tables."""
-    folder = Path(settings.select("publish_dir").fetchall()[0][0]).resolve()
-    # A transaction can write to one database only, and dbt has begun one on `session`.
-    with session.cursor() as cursor:
-        _refuse_to_replace_a_source(cursor, folder)
-        summary = publish(cursor, dict(tables.fetchall()), folder)
+    folder = Path(settings.to_arrow_table()["publish_dir"][0].as_py()).resolve()
+    relations = {row["table_name"]: row["relation"] for row in tables.to_arrow_table().to_pylist()}
+    folder.mkdir(parents=True, exist_ok=True)
+    remove_leftovers(folder)
+    if hasattr(session, "cursor"):  # DuckDB, inside a wrapper of dbt's
+        # A transaction can write to one database only, and dbt has begun one on `session`.
+        with session.cursor() as cursor:
+            _refuse_to_replace_a_source(cursor, folder)
+            summary = publish(cursor, relations, folder)
+    else:
+        from churnhouse.app.spark.exports import exported
+
+        with exported(session, relations, folder) as (cursor, small, large):
+            summary = publish(cursor, small, folder, large)
     say(summary)
     return pa.table({"folder": [str(folder)], "summary": [summary]})
 
@@ -56,15 +67,21 @@ def _refuse_to_replace_a_source(cursor: DuckDBPyConnection, folder: Path) -> Non
             )
 
 
-def publish(cursor: DuckDBPyConnection, relations: Mapping[str, str], folder: Path) -> str:
+def publish(
+    cursor: DuckDBPyConnection,
+    relations: Mapping[str, str],
+    folder: Path,
+    large: Sequence[Path] = (),
+) -> str:
     """Replaces the files in `folder`, and returns the summary.
 
     `relations` gives each table's source. Those that aren't public go to the scoring file.
+    `large` are folders of Parquet parts, named for their tables, which are only moved.
     """
     public = {name: source for name, source in relations.items() if name in public_tables()}
     internal = {name: source for name, source in relations.items() if name not in public}
-    folder.mkdir(parents=True, exist_ok=True)
-    remove_leftovers(folder)
+    for parts in large:
+        cursor.execute(f"create temp view {quoted(parts.stem)} as from {scan(parts)}")
     with tempfile.TemporaryDirectory(dir=folder, prefix=ASIDE) as name:
         aside = Path(name)
         with _new_database(cursor, aside / SCORING_FILE):
@@ -77,6 +94,9 @@ def publish(cursor: DuckDBPyConnection, relations: Mapping[str, str], folder: Pa
         for table, source in public.items():
             file = literal(aside / PARQUET / f"{table}.parquet")
             cursor.execute(f"copy (from {source}) to {file} (kv_metadata {{{_MARK}: 'table'}})")
+        for parts in large:
+            (parts / PARTS_MARK).touch()
+            parts.rename(aside / PARQUET / parts.name)
         _move_in(aside, folder)
     return summary
 
@@ -127,14 +147,19 @@ def _move_parquet(draft: Path, target: Path) -> None:
     if ours == present and not target.is_symlink() and atomic.exchange(draft, target):
         return
     for path in list(draft.iterdir()):
-        atomic.replace(path, target / path.name)
-        ours.discard(target / path.name)
+        old = target / path.name
+        if old.exists() and (old.is_dir() or path.is_dir()):  # one rename cannot replace these
+            old.rename(draft.with_name(f"old-{path.name}"))
+        atomic.replace(path, old)
+        ours.discard(old)
     for stale in ours:
-        stale.unlink()
+        (shutil.rmtree if stale.is_dir() else Path.unlink)(stale)
     atomic.flush(target)
 
 
 def _is_ours(path: Path) -> bool:
+    if path.is_dir():
+        return (path / PARTS_MARK).exists()
     try:
         return _MARK.encode() in (pq.read_metadata(path).metadata or {})
     except (OSError, pa.ArrowInvalid):

@@ -1,6 +1,7 @@
 """A folder of published results: its layout, how to find it, and how to read it."""
 
 import contextlib
+import glob
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,12 +10,17 @@ import duckdb
 import yaml
 
 from churnhouse_udfs.errors import ChurnhouseError, Failure, is_locked
-from churnhouse_udfs.sql import literal
+from churnhouse_udfs.sql import literal, quoted
 
 SERVING_FILE, PARQUET, REPORT = "churn.duckdb", "parquet", "report.html"
 SCORING_FILE = "scoring.duckdb"
 """Today's fits and model inputs, so that `churnhouse sql` never locks the build database."""
 BUILD, ASIDE = "build", ".publishing-"
+PARTS_MARK = "_churnhouse"
+"""A file in each folder of Parquet parts, which is how a table too large for churn.duckdb is published."""
+UNTRAINED = """(status = 'skipped' or status = 'failed'
+    and trained_at >= all (select trained_at from churn_models where is_champion))"""
+"""The rows of churn_models for models that were wanted, and have no fit today."""
 
 
 def find(folder: Path) -> Path:
@@ -59,6 +65,10 @@ def opened(folder: Path, *, scoring: bool = False) -> Iterator[duckdb.DuckDBPyCo
                     else f"The next run writes it again. {error}"
                 )
                 raise Failure(f"{folder / file} cannot be read. {advice}") from error
+        for parts in (folder / PARQUET).resolve().glob(f"*.parquet/{PARTS_MARK}"):
+            database.execute(
+                f"create view {quoted(parts.parent.stem)} as from {scan(parts.parent)}"
+            )
         database.execute(f"set search_path = '{','.join(['memory', *files])}'")
         yield database
 
@@ -67,3 +77,9 @@ def remove_leftovers(folder: Path) -> None:
     """What a killed run was writing."""
     for path in folder.glob(f"{ASIDE}*"):
         shutil.rmtree(path, ignore_errors=True)
+
+
+def scan(parts: Path) -> str:
+    """A folder of Parquet parts, as DuckDB reads it."""
+    pattern = literal(f"{glob.escape(str(parts))}/*.parquet")
+    return f"read_parquet({pattern}, hive_partitioning = false)"

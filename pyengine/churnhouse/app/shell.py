@@ -13,7 +13,7 @@ import polars as pl
 from churnhouse.app import results
 from churnhouse_udfs.encoding import Encoding
 from churnhouse_udfs.errors import PREFIX, ChurnhouseError
-from churnhouse_udfs.functions import register
+from churnhouse_udfs.on_duckdb import register
 from churnhouse_udfs.sql import literal, quoted
 
 MOST_ROWS = 100

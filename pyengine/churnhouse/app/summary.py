@@ -5,10 +5,15 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from churnhouse.app.results import PARQUET, REPORT, SERVING_FILE
+from churnhouse.app.results import PARQUET, REPORT, SERVING_FILE, UNTRAINED
 
 MOST_WARNINGS = 6
-_NOTES = {"skipped": "Not trained", "rejected": "Not promoted", "trained": "Take care"}
+_NOTES = {
+    "skipped": "Not trained",
+    "failed": "Training failed",
+    "rejected": "Not promoted",
+    "trained": "Take care",
+}
 
 
 def summarise(cursor: DuckDBPyConnection, folder: Path) -> str:
@@ -19,7 +24,7 @@ def summarise(cursor: DuckDBPyConnection, folder: Path) -> str:
     is_timeless = run["churn_defined_by"] == "lifetimes"
     title = "results" if is_timeless else f"results as of {run['as_of_date']}"
     lines = _headlines(run, is_timeless) if run["model_name"] else []
-    notes = rows("churn_models", "where status = 'skipped' or is_champion order by model_name")
+    notes = rows("churn_models", f"where {UNTRAINED} or is_champion order by model_name")
     notes += rows(
         "churn_models", f"where status = 'rejected' and trained_through = '{run['as_of_date']}'"
     )

@@ -2,13 +2,18 @@
 
 import json
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 import pyarrow as pa
-from duckdb import DuckDBPyRelation
 
 from churnhouse_udfs.encoding import numbers
+
+
+class Relation(Protocol):
+    """What dbt.ref gives a Python model, on any engine. Nothing is read until it is asked for."""
+
+    def to_arrow_table(self) -> pa.Table: ...
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class Plan:
     has_dated_attributes: bool
 
     @classmethod
-    def read(cls, relation: DuckDBPyRelation) -> Self:
+    def read(cls, relation: Relation) -> Self:
         (row,) = relation.to_arrow_table().to_pylist()
         row |= {name: json.loads(row[name]) for name in ("models", "left_out", "growing")}
         return cls(**{name: row[name] for name in cls.__dataclass_fields__})
@@ -58,7 +63,7 @@ class Examples:
     """All the columns, for those that only some families read."""
 
     @classmethod
-    def read(cls, relation: DuckDBPyRelation) -> Self:
+    def read(cls, relation: Relation) -> Self:
         table = relation.to_arrow_table().sort_by("example_number")
 
         def column(name: str) -> Any:

@@ -86,10 +86,9 @@ class Fit:
     """Further entries, as in `LISTS`."""
 
 
-def skipped_row(name: str, reason: str) -> pa.Table:
-    return pa.Table.from_pylist(
-        [{"model_name": name, "status": "skipped", "reason": reason}], SCHEMA
-    )
+def untrained_rows(names: list[str], status: str, reason: str) -> pa.Table:
+    rows = [{"model_name": name, "status": status, "reason": reason} for name in names]
+    return pa.Table.from_pylist(rows, SCHEMA)
 
 
 def fit_row(fit: Fit, guide: Guide | None, examples: Examples, folds: list[Fold]) -> pa.Table:

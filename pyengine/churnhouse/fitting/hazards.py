@@ -2,9 +2,8 @@
 
 import numpy as np
 import pyarrow as pa
-from duckdb import DuckDBPyRelation
 
-from churnhouse.fitting.examples import Plan
+from churnhouse.fitting.examples import Plan, Relation
 from churnhouse.fitting.vocabulary import learn_columns
 from churnhouse_udfs.encoding import field, numbers, positions
 
@@ -21,8 +20,8 @@ SCHEMA = pa.schema(
 FEWEST_LEAVERS = 10
 
 
-def hazard_ratios(plan: DuckDBPyRelation, lifetimes: DuckDBPyRelation) -> pa.Table:
-    table = lifetimes.order("lifetime_number").to_arrow_table().combine_chunks()
+def hazard_ratios(plan: Relation, lifetimes: Relation) -> pa.Table:
+    table = lifetimes.to_arrow_table().sort_by("lifetime_number").combine_chunks()
     if not len(table):
         return SCHEMA.empty_table()
     rows = table.to_struct_array().combine_chunks()

@@ -2,43 +2,61 @@
 
 import importlib
 import threading
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
-from duckdb import DuckDBPyRelation
 
 from churnhouse.fitting import devices
 from churnhouse.fitting.backtest import Task
-from churnhouse.fitting.examples import Examples, Plan
-from churnhouse.fitting.fit import SCHEMA, fit_row, skipped_row
+from churnhouse.fitting.examples import Examples, Plan, Relation
+from churnhouse.fitting.fit import SCHEMA, Fit, fit_row, untrained_rows
 from churnhouse.fitting.folds import FEWEST_TO_TRAIN, Fold, given_test_fold, make_folds
 from churnhouse.fitting.guides import learn_guide
+from churnhouse.fitting.interrupts import ending_on_interrupt
+from churnhouse.fitting.progress import say
 
 _TRAINING = threading.Lock()
 """One family at a time: each uses every core, and JAX cannot be imported from two threads."""
 
 
-def fit_family(
-    family: str, plan: DuckDBPyRelation, examples: DuckDBPyRelation, **more: DuckDBPyRelation
-) -> pa.Table:
+def fit_family(family: str, plan: Relation, examples: Relation, **more: Relation) -> pa.Table:
     """The family's rows for churn_int_attempts; none if nothing is due."""
     settings = Plan.read(plan)
     names = [name for name, own in settings.models.items() if own == family]
     if not settings.is_due or not names:
         return SCHEMA.empty_table()
 
-    with _TRAINING:
+    with _TRAINING, ending_on_interrupt():
         rows = Examples.read(examples)
         task = Task(settings, rows, _folds(settings, rows), names)
         if family != "recency" and (reason := shortfall(settings, rows, task.folds)):
-            return pa.concat_tables(skipped_row(name, reason) for name in names)
+            return untrained_rows(names, "skipped", reason)
         devices.use_for_jax(settings.device)
         # Imported late: a run that only scores never loads JAX, XGBoost or numba.
         module = importlib.import_module(f"churnhouse.fitting.families.{family}")
-        return pa.concat_tables(
-            fit_row(fit, learn_guide(task, fit.artifact.model), rows, task.folds)
-            for fit in module.fits(task, **more)
-        )
+        tables = {name: relation.to_arrow_table() for name, relation in more.items()}
+        return pa.concat_tables(_attempts(task, module.fits(task, **tables)))
+
+
+def _attempts(task: Task, fits: Iterator[Fit]) -> Iterator[pa.Table]:
+    """A failure ends this family's training, but not the run."""
+    waiting = list(task.names)
+    try:
+        for fit in fits:
+            guide = learn_guide(task, fit.artifact.model)
+            numbers = [*fit.backtests, *(guide.slopes.values() if guide else [])]
+            if not all(np.isfinite(part).all() for part in numbers):
+                raise FloatingPointError("its scores are not numbers")
+            yield fit_row(fit, guide, task.examples, task.folds)
+            waiting.remove(fit.name)
+    except (OSError, MemoryError):  # the machine's trouble, which the next run may not have
+        raise
+    except Exception as error:
+        cause = f"{type(error).__name__}: {' '.join(str(error).split())[:300].rstrip('.')}"
+        reason = f"{cause}. It is tried again at the next retraining."
+        say(f"{', '.join(waiting)}: training failed. {reason}")
+        yield untrained_rows(waiting, "failed", reason)
 
 
 def _folds(plan: Plan, examples: Examples) -> list[Fold]:

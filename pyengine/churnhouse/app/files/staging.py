@@ -1,6 +1,7 @@
 """Makes each input's files a relation in the build database."""
 
 import glob
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from churnhouse.app.package import input_specs
 from churnhouse_udfs.errors import ChurnhouseError
 from churnhouse_udfs.sql import quoted
 
-SCHEMA = "churn_files"
+SCHEMA, TABLE = "churn_files", "table:"
 
 
 @dataclass(frozen=True)
@@ -29,19 +30,56 @@ class Inputs:
     encoding: str | None = None
 
 
+@dataclass(frozen=True)
+class Source:
+    """An input that an engine can read: typed Parquet files, or a table of its catalog."""
+
+    paths: list[Path]
+    table: str | None = None
+    columns: dict[str, str] = field(default_factory=dict)
+    """Ours, by the source's names. If there are none, all are read as they are."""
+
+    def select(self, quote: Callable[[str], str]) -> str:
+        renamed = (f"{quote(theirs)} as {quote(ours)}" for theirs, ours in self.columns.items())
+        return f"select {', '.join(renamed) or '*'}"
+
+    @property
+    def duckdb_query(self) -> str:
+        files = formats.file_list(self.paths)
+        return f"{self.select(quoted)} from read_parquet({files}, hive_partitioning = false)"
+
+
 def stage(inputs: Inputs, database: duckdb.DuckDBPyConnection, folder: Path) -> dict[str, str]:
     """Returns the relation of each input."""
-    folder.mkdir(exist_ok=True)
     database.execute(f"create schema if not exists {SCHEMA}")
-    seen: set[str] = set()
+    for name, source in sources(inputs, database, folder).items():
+        database.execute(f"create or replace view {SCHEMA}.{name} as {source.duckdb_query}")
+    return {name: f"{SCHEMA}.{name}" for name in inputs.files}
+
+
+def sources(
+    inputs: Inputs,
+    database: duckdb.DuckDBPyConnection,
+    folder: Path,
+    table_columns: Callable[[str], list[str]] | None = None,
+) -> dict[str, Source]:
+    """Converts into `folder` the files that need it. `table_columns` looks in the catalog."""
+    folder.mkdir(exist_ok=True)
+    found, seen = {}, set[str]()
     for name, patterns in inputs.files.items():
-        paths, layout = _expand(patterns), _layout(name, inputs)
-        target = folder / f"{name}.parquet"
-        query, header = _in_place(paths, layout) or (
-            f"from {_scan([target])}",
-            _convert(paths, layout, inputs, database, target),
-        )
-        database.execute(f"create or replace view {SCHEMA}.{name} as {query}")
+        layout = _layout(name, inputs)
+        if table := next((text for text in patterns if text.startswith(TABLE)), None):
+            if not table_columns or len(patterns) > 1:
+                raise ChurnhouseError(f"{table} needs --engine spark, and no file beside it.")
+            header = table_columns(table := table.removeprefix(TABLE))
+            names = layout.match(header, table)
+            found[name] = Source([], table, {header[place]: ours for place, ours in names.items()})
+        else:
+            paths, target = _expand(patterns), folder / f"{name}.parquet"
+            found[name], header = _in_place(paths, layout) or (
+                Source([target]),
+                _convert(paths, layout, inputs, database, target),
+            )
         seen.update(ours for ours, theirs in layout.renames.items() if layout.finds(theirs, header))
 
     for ours, theirs in inputs.columns.items():
@@ -50,7 +88,7 @@ def stage(inputs: Inputs, database: duckdb.DuckDBPyConnection, folder: Path) -> 
                 f"--column {ours}={theirs} matches nothing: no input that takes {ours} "
                 f"has a column {theirs}."
             )
-    return {name: f"{SCHEMA}.{name}" for name in inputs.files}
+    return found
 
 
 def _convert(
@@ -111,8 +149,8 @@ def _expand(patterns: list[str]) -> list[Path]:
     return list({path.resolve(): path for path in paths}.values())
 
 
-def _in_place(paths: list[Path], layout: Layout) -> tuple[str, list[str]] | None:
-    """A query over Parquet files whose types need no work, and their columns. Nothing is copied."""
+def _in_place(paths: list[Path], layout: Layout) -> tuple[Source, list[str]] | None:
+    """Parquet files whose types need no work, and their columns. Nothing is copied."""
     if not all(map(formats.is_parquet, paths)):
         return None
     schemas = [formats.parquet_schema(path) for path in paths]
@@ -122,10 +160,7 @@ def _in_place(paths: list[Path], layout: Layout) -> tuple[str, list[str]] | None
     names = layout.match(header, str(paths[0]))
     if any(_needs_reading(layout.role(name), kinds[place]) for place, name in names.items()):
         return None
-    columns = ", ".join(
-        f"{quoted(header[place])} as {quoted(name)}" for place, name in names.items()
-    )
-    return f"select {columns} from {_scan(paths)}", header
+    return Source(paths, columns={header[place]: ours for place, ours in names.items()}), header
 
 
 def _needs_reading(role: str, kind: pl.DataType) -> bool:
@@ -143,7 +178,3 @@ def _textual(rows: pl.DataFrame, layout: Layout, is_one_of_several: bool) -> pl.
         else column
         for column in rows
     )
-
-
-def _scan(paths: list[Path]) -> str:
-    return f"read_parquet({formats.file_list(paths)}, hive_partitioning = false)"

@@ -7,6 +7,7 @@ from churnhouse.app.report import figures, words
 from churnhouse.app.report.figures import BLUE, GREY, INK, PALE_BLUE
 from churnhouse.app.report.page import Chart, Column, Figure, Section, Table, cells, draw_each
 from churnhouse.app.report.source import Row, Source
+from churnhouse.app.results import UNTRAINED
 
 MOST_DATES = 30
 _NEEDS_BACKTESTS = "Needs three horizons of history, with 20 customers who left and 20 who stayed."
@@ -135,8 +136,8 @@ def models(source: Source) -> Section:
     bins = source.rows("churn_calibration", "order by model_name, bin")
     notes = source.rows(
         "churn_models",
-        """select string_agg(distinct model_name, ', ' order by model_name) as names, status, reason
-        where reason is not null and status in ('trained', 'skipped') group by all order by all""",
+        f"""select string_agg(distinct model_name, ', ' order by model_name) as names, status, reason
+        where reason is not null and (status = 'trained' or {UNTRAINED}) group by all order by all""",
     )
     return Section(
         "Models",
@@ -164,7 +165,7 @@ def models(source: Source) -> Section:
             ),
             Table(
                 "Notes on the models",
-                "Why a model was skipped, or what to know when reading it.",
+                "Why a model was skipped or failed, or what to know when reading it.",
                 [
                     Column("Model", cells(notes, "names"), "name"),
                     Column("Status", cells(notes, "status"), "name"),

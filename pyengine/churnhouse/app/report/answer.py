@@ -3,6 +3,7 @@
 from churnhouse.app.report import words
 from churnhouse.app.report.page import Answer, Tile
 from churnhouse.app.report.source import Source
+from churnhouse.app.results import UNTRAINED
 
 TO_CONTACT = "arm = 'contact' and as_of_date = (select as_of_date from churn_summary)"
 
@@ -111,7 +112,7 @@ def _cautions(source: Source) -> list[str]:
     cautions = []
     if source.run["model_name"] == "recency":
         cautions.append("The scores come from a simple recency rule, not from a trained model.")
-    whose = "is_champion" if source.run["model_name"] else "status = 'skipped'"
+    whose = "is_champion" if source.run["model_name"] else UNTRAINED
     reasons = source.rows("churn_models", f"select distinct reason where {whose} order by reason")
     cautions += [words.sentence(row["reason"]) for row in reasons if row["reason"]]
     if warnings := source.rows("churn_data_quality", "where severity = 'warning'"):

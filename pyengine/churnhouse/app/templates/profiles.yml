@@ -9,3 +9,8 @@ churnhouse:
         autoinstall_known_extensions: false
       plugins:
         - module: churnhouse_udfs.plugin
+    # dbt run --target spark. It needs Java and the extra `spark`; see docs/spark.md.
+    spark:
+      type: churnhouse_spark
+      schema: churn
+      threads: 4

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import jax
 import numpy as np
 import pyarrow as pa
-from duckdb import DuckDBPyRelation
 
 from churnhouse.fitting.backtest import Task, backtest_and_train
 from churnhouse.fitting.examples import Examples
@@ -87,8 +86,8 @@ class Recipe:
     seeds: int = 1
 
 
-def fits(task: Task, steps: DuckDBPyRelation) -> Iterator[Fit]:
-    yield fit_network("bla", Recipe(seeds=SEEDS), task, steps.to_arrow_table())
+def fits(task: Task, steps: pa.Table) -> Iterator[Fit]:
+    yield fit_network("bla", Recipe(seeds=SEEDS), task, steps)
 
 
 def fit_network(name: str, recipe: Recipe, task: Task, steps: pa.Table) -> Fit:

@@ -7,7 +7,6 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pyarrow as pa
-from duckdb import DuckDBPyRelation
 
 from churnhouse.fitting.backtest import Task
 from churnhouse.fitting.fit import Artifact, Fit
@@ -17,9 +16,11 @@ from churnhouse_udfs.encoding import Column, Encoding, field, numbers
 from churnhouse_udfs.models import log_odds
 
 
-def fits(task: Task, members: DuckDBPyRelation) -> Iterator[Fit]:
-    table = members.select("model_name, held_out").order("model_name").to_arrow_table()
+def fits(task: Task, members: pa.Table) -> Iterator[Fit]:
+    table = members.sort_by("model_name")
     names = table["model_name"].to_pylist()
+    if len(names) < 2:
+        raise ValueError("fewer than two of its members could be trained")
     # Every member predicted the same rows, in the order of the folds.
     scores = np.column_stack(
         [numbers(field(own.values, "probability")) for own in table["held_out"]]

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterator
 
 import numpy as np
-from duckdb import DuckDBPyRelation
+import pyarrow as pa
 
 from churnhouse.fitting.backtest import Task, backtest_and_train
 from churnhouse.fitting.families.bla import Recipe, fit_network
@@ -28,14 +28,13 @@ NETWORKS = {
 """`igms` is the whole network from one seed, with a finer sweep of k: what variants compare with."""
 
 
-def fits(task: Task, steps: DuckDBPyRelation) -> Iterator[Fit]:
+def fits(task: Task, steps: pa.Table) -> Iterator[Fit]:
     def train(name: str, rows: np.ndarray, _: Fold | None) -> Artifact:
         encoding = learn_encoding(task, rows)
         return Artifact(getattr(baselines, name)(*arrays(task, encoding, rows)), encoding)
 
-    earlier = steps.to_arrow_table()
     for name in task.names:
         if name in NETWORKS:
-            yield fit_network(name, NETWORKS[name], task, earlier)
+            yield fit_network(name, NETWORKS[name], task, steps)
         else:
             yield backtest_and_train(name, task, functools.partial(train, name), {})

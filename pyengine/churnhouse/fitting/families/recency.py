@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import jax.numpy as jnp
 import numpy as np
-from duckdb import DuckDBPyRelation
+import pyarrow as pa
 
 from churnhouse.fitting.backtest import Task, backtest_and_train
 from churnhouse.fitting.drift import feature_bins
@@ -26,7 +26,7 @@ PRIOR_WEIGHT = 10.0
 """The prior counts as this many examples, which keeps probabilities away from 0 and 1."""
 
 
-def fits(task: Task, prior: DuckDBPyRelation) -> Iterator[Fit]:
+def fits(task: Task, prior: pa.Table) -> Iterator[Fit]:
     plan, examples = task.plan, task.examples
     name, direction = _signal(plan, examples)
     encoding = Encoding({"signal": (Column(name, scale=LOG_SCALE, flags_missing=True),)})
@@ -35,7 +35,7 @@ def fits(task: Task, prior: DuckDBPyRelation) -> Iterator[Fit]:
     combine = direction * np.array([[1.0], [MOST_DEVIATIONS]], np.float32)
     x = tensors["signal"] @ combine
     days = np.geomspace(1, 6 * plan.horizon, 20) - 1
-    guess = _guess(plan, days, direction, prior.fetchall()[0][0])
+    guess = _guess(plan, days, direction, prior["wait"][0].as_py())
 
     def train(rows: np.ndarray, fold: Fold | None) -> Artifact:
         rows = examples.labelled(rows)

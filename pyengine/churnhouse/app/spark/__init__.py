@@ -1,0 +1,1 @@
+"""Runs the package on Apache Spark. Only `session` can be imported without the extra."""

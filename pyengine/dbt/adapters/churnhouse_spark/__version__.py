@@ -1,0 +1,1 @@
+from churnhouse_udfs import __version__ as version  # noqa: F401
