@@ -4,7 +4,6 @@ CHURNHOUSE_DATA=FOLDER python benchmarks/actions.py
 """
 
 import tempfile
-import time
 from pathlib import Path
 
 import duckdb
@@ -12,17 +11,13 @@ import numpy as np
 
 from churnhouse_udfs.on_duckdb import register, store_of
 from real_sets import SETS
+from timing import best_seconds
 
 INPUTS = "main_churn_internal.churn_int_scored_inputs"
 
 
 def seconds(database, query):
-    times = []
-    for _ in range(3):
-        start = time.perf_counter()
-        database.sql(query).fetchall()
-        times.append(time.perf_counter() - start)
-    return min(times)
+    return best_seconds(lambda: database.sql(query).fetchall())
 
 
 def reasons(database):

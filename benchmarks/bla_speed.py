@@ -22,39 +22,12 @@ from torch import nn  # noqa: E402
 
 from churnhouse.learn import bla, bla_training, descent  # noqa: E402
 from churnhouse_udfs.sessions import Session  # noqa: E402
+from torch_bla import TorchBla  # noqa: E402
 
 ROUNDS = 5
 ROWS = ROUNDS * descent.STEPS_PER_ROUND * descent.BATCH
 DAYS, MEASURES, DYNAMIC, STATIC = 30, 7, 40, 16
 UDF_BATCH = 2048
-
-
-class TorchBla(nn.Module):
-    """With PyTorch's fused LSTM kernels, and the convolution as the faster Linear."""
-
-    def __init__(self):
-        super().__init__()
-
-        def path(width):
-            return nn.Sequential(nn.Linear(width, 30), nn.ReLU(), nn.Linear(30, 15), nn.ReLU())
-
-        self.summary = nn.Linear(DAYS * MEASURES, 14)
-        self.cells = nn.ModuleList(
-            nn.LSTM(n + 1, m, batch_first=True) for n, m in [(14, 30), (30, 15)]
-        )
-        self.dynamic, self.static, self.fusion = path(DYNAMIC), path(STATIC), path(45)
-        self.output = nn.Linear(15, 1)
-
-    def forward(self, activity, status, dynamic, static):
-        x, steps = self.summary(activity), dynamic.shape[1]
-        for cell in self.cells:
-            x = cell(torch.cat([x, status[..., None]], 2))[0]
-        paths = [
-            x[:, -steps:],
-            self.dynamic(dynamic),
-            self.static(static)[:, None].expand(-1, steps, -1),
-        ]
-        return self.output(self.fusion(torch.cat(paths, 2)))[..., 0]
 
 
 def rate(work):
@@ -73,7 +46,7 @@ def training(inputs, labels):
         lambda: jax.block_until_ready(bla_training.train(data, np.arange(ROWS), 0.5, ROUNDS, 0))
     )
 
-    model, targets = TorchBla(), torch.from_numpy(labels)
+    model, targets = TorchBla(DAYS * MEASURES, DYNAMIC, STATIC), torch.from_numpy(labels)
     tensors = {name: torch.from_numpy(values) for name, values in inputs.items()}
     optimiser = torch.optim.AdamW(model.parameters(), fused=True)
     decay = torch.from_numpy(bla.decay_weights(0.5, labels.shape[1]))
@@ -96,7 +69,7 @@ def scoring(inputs, is_saliency=False):
     export = bla_training.export_gradient if is_saliency else bla_training.export
     session = Session(export([bla.initialise(inputs, 0)], inputs))
     last = inputs | {"dynamic": inputs["dynamic"][:, -1].copy()}
-    model = TorchBla().eval().requires_grad_(False)
+    model = TorchBla(DAYS * MEASURES, DYNAMIC, STATIC).eval().requires_grad_(False)
     torch.set_num_threads(1)
 
     def in_batches(score, size):

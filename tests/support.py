@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 from churnhouse.app import runner
+from churnhouse.app.engine import Engine
 from churnhouse.app.files.staging import Inputs
 
 ROOT = Path(__file__).parents[1]
@@ -64,18 +65,19 @@ class Results:
         }
 
 
-def analyse(folder, settings=None, **inputs):
+def analyse(folder, settings=None, engine=None, **inputs):
     """`churnhouse run` in this process. An input is a path or a data frame."""
     folder.mkdir(exist_ok=True, parents=True)
     files = {}
     for name, given in inputs.items():
-        path = given if isinstance(given, Path) else folder / f"{name}.parquet"
+        path = given if isinstance(given, Path | str) else folder / f"{name}.parquet"
         if path is not given:
             given.write_parquet(path)
         files[name] = [str(path)]
     settings, printed = settings or {}, []
     measures = settings.get("measures", [])
-    runner.run(Inputs(files, measures=measures), settings, folder / "out", printed.append)
+    inputs = Inputs(files, measures=measures)
+    runner.run(inputs, settings, folder / "out", printed.append, engine or Engine())
     return Results(folder / "out", "\n".join(printed))
 
 

@@ -16,8 +16,7 @@
     {%- elif role == 'attribute' and is_time -%}
         {{ churnhouse.local_date(value, kind, timezone) }}
     {%- elif role == 'attribute' and kind in ['integer', 'number'] -%}
-        {#- Both engines sort NaN above all numbers. -#}
-        case when abs(cast({{ value }} as double)) < 1e308 then cast({{ value }} as double) end
+        case when {{ churnhouse.is_finite(value) }} then cast({{ value }} as double) end
     {%- elif kind == 'number' -%}
         {{ churnhouse.number_as_name(value) }}
     {%- else -%}

@@ -65,3 +65,8 @@
 {% macro all_but(alias, columns) -%}
     {{ alias }}.* {{ 'except' if churnhouse.is_spark() else 'exclude' }} ({{ columns }})
 {%- endmacro %}
+
+
+{% macro is_finite(value) -%}
+    {{ 'abs(double(' ~ value ~ ")) < double('inf')" if churnhouse.is_spark() else 'isfinite(' ~ value ~ ')' }}
+{%- endmacro %}

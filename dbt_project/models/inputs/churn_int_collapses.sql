@@ -43,6 +43,16 @@ where
     usual_low >= 20 and lately < 0.2 * usual_low and last_run >= 0.2 * usual_low
     and coalesce(lately < 0.2 * last_year, true)
 
+{#- Any other input may be dropped on purpose, but without this one the lists would hold those who opted out. #}
+{% if previous.get('do_not_contact', {}).row_count %}
+    union all
+    select
+        input,
+        'it named {{ previous.do_not_contact.row_count }} customer(s), and is now empty or not given' as evidence
+    from sizes
+    where input = 'do_not_contact' and row_count = 0
+{% endif %}
+
 {% for input, earlier in previous.items() if churnhouse.input_relation(input) %}
     {% for column, share, days in [('row_count', 0.75, 'up to'), ('recent_rows', 0.5, 'in the two weeks up to')]
         if earlier[column] >= 50 %}

@@ -22,3 +22,10 @@ where day_key != {{ churnhouse.no_day() }}
     where problem is null
     group by 2
 {% endfor %}
+
+union all
+select
+    'do_not_contact' as input,
+    {{ churnhouse.no_day() }} as calendar_day,
+    count(*) as row_count
+from {{ churnhouse.own('churn_int_do_not_contact') }}

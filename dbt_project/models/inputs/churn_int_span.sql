@@ -31,7 +31,7 @@ with past_days as (
     select
         calendar_day,
         customers,
-        lead(calendar_day) over forward - calendar_day as days_to_next,
+        (lead(calendar_day) over forward) - calendar_day as days_to_next,
         sum(customers) over (order by calendar_day rows between 1 following and unbounded following) as later,
         min(customers) over (order by calendar_day rows 6 preceding) as quietest,
         sum(customers) over recent / (calendar_day - min(calendar_day) over recent + 1) as pace

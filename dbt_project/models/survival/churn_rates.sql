@@ -30,8 +30,8 @@ counts as (
 compared as (
     select
         *,
-        sum(churned) over alike - churned as other_churned,
-        sum(exposure) over alike - exposure as other_exposure,
+        (sum(churned) over alike) - churned as other_churned,
+        (sum(exposure) over alike) - exposure as other_exposure,
         band != 'all' as is_stratum,
         count(*) over alike > 1 as has_others,
         coalesce(cast({{ churnhouse.setting('prior_rate') or 'null' }} as double), max(

@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 from churnhouse.app import atomic, results
 from churnhouse.app.build import build_database, locked
 from churnhouse.app.catalog import public_tables
+from churnhouse.app.engine import Engine
 from churnhouse.app.publish import publish
 from churnhouse_udfs.errors import ChurnhouseError
 from churnhouse_udfs.sql import literal, quoted
@@ -32,7 +33,12 @@ def forget(ids: Sequence[str], out: Path, host_database: Path | None) -> str:
         )
     listed = f"[{', '.join(map(literal, ids))}]"
     with locked(path, out) as database:
-        rows = _delete(database, listed)
+        engine = Engine.of_last_run(database)
+        rows = _delete(database, listed, may_be_empty=engine.is_spark)
+        if engine.is_spark:
+            warehouse = engine.warehouse(path.parent)
+            rows += warehouse.forget(engine.schema, public_tables().__contains__, ids)
+            rows += warehouse.forget(engine.schema_of("churn_int_"), bool, ids)
         _republish(out, listed)
         if not host_database:
             _scrub(database, path)
@@ -41,9 +47,9 @@ def forget(ids: Sequence[str], out: Path, host_database: Path | None) -> str:
     return f"Removed {rows:,} stored rows, and rewrote the files in {out}."
 
 
-def _delete(database: DuckDBPyConnection, ids: str) -> int:
+def _delete(database: DuckDBPyConnection, ids: str, may_be_empty: bool) -> int:
     columns = database.execute(_COLUMNS, {"public": list(public_tables())}).fetchall()
-    if not columns:
+    if not columns and not may_be_empty:
         raise ChurnhouseError(
             "That database has no Churnhouse tables. Give the one that dbt builds."
         )

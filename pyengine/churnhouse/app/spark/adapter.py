@@ -11,7 +11,7 @@ import pyarrow as pa
 from dbt.adapters.base import AdapterPlugin, BaseRelation, available
 from dbt.adapters.contracts.connection import Connection, ConnectionState
 from dbt.adapters.contracts.relation import RelationType
-from dbt.adapters.spark import SparkAdapter, SparkConnectionManager, SparkCredentials
+from dbt.adapters.spark import SparkConnectionManager, SparkCredentials, impl
 from dbt.adapters.spark import session as plain
 from dbt.adapters.spark.connections import SparkConnectionMethod
 from dbt_common.exceptions import DbtRuntimeError
@@ -84,7 +84,9 @@ class _Relation:
         return self.warehouse.session.table(self.name).toArrow()
 
 
-class Adapter(SparkAdapter):
+class SparkAdapter(impl.SparkAdapter):
+    """dbt finds the version of dbt-spark by this class's name."""
+
     ConnectionManager = ConnectionManager
 
     @property
@@ -142,7 +144,7 @@ def _typed(rows: DataFrame, model: dict[str, Any]) -> DataFrame:
 
 
 PLUGIN = AdapterPlugin(
-    adapter=Adapter,  # type: ignore[arg-type]
+    adapter=SparkAdapter,  # type: ignore[arg-type]
     credentials=Credentials,
     include_path=str(Path(__file__).parent / "include"),
     dependencies=["spark"],

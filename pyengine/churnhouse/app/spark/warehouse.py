@@ -7,15 +7,15 @@ A version enters the catalog only once it is written, so the highest is always t
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame, SparkSession, functions
 
 from churnhouse_udfs import on_spark
 from churnhouse_udfs.errors import Failure
 
-STORE, FITS = "_store", "churn_int_fits"
+STORE, DRAFT, FITS = "_store", "__draft", "churn_int_fits"
 
 
 def quoted(name: str) -> str:
@@ -62,7 +62,7 @@ class Warehouse:
             self.replace(schema, name, rows)
             return
         # They are read twice, and may have been slow to work out.
-        draft = _version(schema, name, 0)
+        draft = f"{quoted(schema + STORE)}.{quoted(name + DRAFT)}"
         rows.write.saveAsTable(draft, "parquet", "overwrite")
         new = self.session.table(draft)
         if not new.isEmpty():
@@ -71,6 +71,25 @@ class Warehouse:
             whole = new.unionByName(kept, allowMissingColumns=True)
             self.replace(schema, name, whole.select(*map(quoted, new.columns)))
         self.session.sql(f"drop table {draft}")
+
+    def forget(self, schema: str, is_ours: Callable[[str], bool], ids: Sequence[str]) -> int:
+        """Rewrites each table that names one of `ids`. Returns how many rows did."""
+        removed = 0
+        for name in filter(is_ours, list(self.tables(schema))):
+            rows = self.session.table(f"{quoted(schema)}.{quoted(name)}")
+            if name == FITS:
+                others = functions.filter("held_out", lambda own: ~own.customer_id.isin(*ids))
+                is_hit = functions.size(others) < functions.size("held_out")
+                rest = rows.withColumn("held_out", others)
+            elif "customer_id" in rows.columns:
+                is_hit = rows.customer_id.isin(*ids).eqNullSafe(True)
+                rest = rows.where(~is_hit)
+            else:
+                continue
+            if hits := rows.where(is_hit).count():
+                self.replace(schema, name, rest)
+                removed += hits
+        return removed
 
     def view(self, schema: str, name: str, query: str) -> None:
         old = self.tables(schema).pop(name, 0)
@@ -104,8 +123,10 @@ class Warehouse:
             self.session.sql(f"create schema if not exists {quoted(own)}")
         views, found = self._listed(schema), dict[str, list[int]]()
         for table in self._listed(schema + STORE):
-            if match := re.fullmatch(r"(.+)__([1-9]\d*)", table):
+            if match := re.fullmatch(r"(.+)__(\d+)", table):
                 found.setdefault(match[1], []).append(int(match[2]))
+            elif table.endswith(DRAFT):
+                self.session.sql(f"drop table {quoted(schema + STORE)}.{quoted(table)}")
         for name, numbers in found.items():
             *older, newest = sorted(numbers)
             if older or name not in views:

@@ -18,7 +18,7 @@
 {% macro churnhouse_build() %}
     {% do run_hooks(pre_hooks) %}
     {% do adapter.build_aside(model, compiled_code, config.get('unique_key') if is_incremental() else none) %}
-    {% do store_raw_result('main', message='OK') %}
+    {% call noop_statement('main', 'OK') %}{{ compiled_code }}{% endcall %}
     {% do run_hooks(post_hooks) %}
     {{ return({'relations': [this.incorporate(type='view' if model.config.materialized == 'view' else 'table')]}) }}
 {% endmacro %}
