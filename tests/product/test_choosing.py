@@ -25,7 +25,7 @@ def test_shuffled_labels_give_no_skill_and_no_confident_champion(tmp_path):
     aucs = results.frame(
         "from churn_model_metrics where fold = 0 and slice = 'all' and metric = 'roc_auc'"
     )
-    assert len(aucs) == 7
+    assert len(aucs) == 8
     assert aucs["value"].is_between(0.43, 0.57).all()
     assert results.value("select model_name from churn_summary") == "recency"
     assert "not clearly better than chance" in results.printed

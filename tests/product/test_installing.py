@@ -159,6 +159,7 @@ def test_the_wheel_runs_on_its_own_and_writes_nothing_into_itself(tmp_path):
     assert {path.name for path in site.iterdir() if "dist-info" not in path.name} == {
         "churnhouse",
         "churnhouse_udfs",
+        "dbt",
     }
 
     code = (

@@ -1,6 +1,5 @@
 """Past a stated limit comes a refusal, in little memory and time."""
 
-import resource
 import subprocess
 import sys
 
@@ -11,11 +10,13 @@ from support import day
 
 NUMBERS = pl.DataFrame({"n": range(12_000)})
 EVENTS = NUMBERS.select(customer_id="n", occurred_at=day(0) + pl.duration(days=pl.col("n") % 400))
-
-
-def capped():
-    resource.setrlimit(resource.RLIMIT_DATA, (3 << 30, 3 << 30))
-    resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
+CAPPED = """
+import resource, sys
+resource.setrlimit(resource.RLIMIT_DATA, (3 << 30, 3 << 30))
+resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
+from churnhouse.app.cli import main
+sys.exit(main())
+"""
 
 
 @pytest.mark.parametrize(
@@ -33,9 +34,8 @@ def test_is_refused(tmp_path, events, settings, message):
     NUMBERS.with_columns(customer_id="n").write_parquet(tmp_path / "customers")
     words = ["run", "--events=events", "--customers=customers", "--out=out"]
     done = subprocess.run(
-        [sys.executable, "-m", "churnhouse", *words, *(f"--set={pair}" for pair in settings)],
+        [sys.executable, "-c", CAPPED, *words, *(f"--set={pair}" for pair in settings)],
         cwd=tmp_path,
-        preexec_fn=capped,
         capture_output=True,
         text=True,
     )

@@ -57,7 +57,7 @@ def test_a_collapse_stops_publication(yesterday, results, tmp_path, inputs, mess
 
 
 def test_an_accepted_collapse_is_the_new_normal(results, tmp_path):
-    analyse(tmp_path, {"models": [], "accept_collapse": True}, events=TRICKLE)
+    analyse(tmp_path, {"models": [], "accept_collapse": True}, events=TRICKLE, **INPUTS)
     assert ("collapse_accepted", "events", "customer_id") in results.findings()
 
     change(

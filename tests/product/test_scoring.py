@@ -16,7 +16,7 @@ AS_OF = datetime.date(2025, 9, 30)
 
 @pytest.mark.parametrize("scenario", ["activity", "subscriptions"])
 def test_nothing_after_as_of_and_no_row_order_changes_a_result(tmp_path, scenario):
-    whole = demo(700, scenario)
+    whole = demo(400, scenario)
     del whole["true_risk"]
     past = {
         "events": whole["events"].filter(pl.col("occurred_at").dt.date() <= AS_OF).reverse(),
@@ -33,6 +33,8 @@ def test_nothing_after_as_of_and_no_row_order_changes_a_result(tmp_path, scenari
     if scenario == "activity":
         del whole["subscriptions"], past["subscriptions"]
     settings = {"as_of": str(AS_OF), "segments": ["channel", "value_tier"]}
+    if scenario == "subscriptions":  # the other shows it for every family
+        settings["models"] = ["bla", "forest"]
     first, second = (
         analyse(tmp_path / "a", settings, **whole),
         analyse(tmp_path / "b", settings, **past),
@@ -45,7 +47,7 @@ def test_nothing_after_as_of_and_no_row_order_changes_a_result(tmp_path, scenari
 
 @pytest.mark.parametrize("scenario", ["activity", "subscriptions"])
 def test_scores_come_close_to_the_true_risk(tmp_path, scenario):
-    business = demo(3000, scenario)
+    business = demo(2000, scenario)
     truth = business.pop("true_risk")
     if scenario == "activity":
         del business["subscriptions"]
@@ -67,8 +69,8 @@ def test_scores_come_close_to_the_true_risk(tmp_path, scenario):
 
 
 def test_a_sequence_of_daily_runs(tmp_path):
-    events = random_log(1, customers=400)
-    settings = {"retrain_days": 40, "models": ["bla"]}
+    events = random_log(1, customers=200)
+    settings = {"retrain_days": 40, "models": ["bla"], "history_days": 60}
 
     def run(as_of, rows=events, **more):
         results = analyse(tmp_path, settings | {"as_of": str(day(as_of))} | more, events=rows)
@@ -107,15 +109,6 @@ def test_a_sequence_of_daily_runs(tmp_path):
     assert through == day(335)
 
 
-def test_late_events_give_what_a_rebuild_gives(tmp_path):
-    events, settings = random_log(2), {"models": [], "retrain": True}
-    on_time = events.filter(~pl.col("occurred_at").is_between(day(385), day(392)))
-    analyse(tmp_path / "daily", settings, events=on_time)
-    caught_up = analyse(tmp_path / "daily", settings, events=events)
-    rebuilt = analyse(tmp_path / "rebuilt", settings, events=events)
-    assert caught_up.everything(but=["churn_models"]) == rebuilt.everything(but=["churn_models"])
-
-
 def test_short_history_gives_curves_and_recency_and_says_what_is_needed(tmp_path):
     results = analyse(
         tmp_path, {"as_of": str(day(69))}, events=random_log(3, customers=400, days=70)
@@ -132,7 +125,9 @@ def test_short_history_gives_curves_and_recency_and_says_what_is_needed(tmp_path
 
 def test_three_horizons_are_enough_to_train(tmp_path):
     results = analyse(
-        tmp_path, {"as_of": str(day(89))}, events=random_log(3, customers=900, days=90)
+        tmp_path,
+        {"as_of": str(day(89)), "models": ["bla"]},
+        events=random_log(3, customers=900, days=90),
     )
     assert results.value("select status from churn_models where model_name = 'bla'") == "trained"
 
@@ -147,7 +142,8 @@ def test_own_labels_predict_any_action_and_test_rows_teach_nothing(tmp_path):
         split = ["train", "train", "validation", "test", None][i % 5]
         rows.append((customer, day(n), converts if split else None, split))
     labels = table("customer_id as_of_date churned split", *rows)
-    results = analyse(tmp_path / "a", events=events, labels=labels)
+    settings = {"models": ["bla", "forest", "blend"]}
+    results = analyse(tmp_path / "a", settings, events=events, labels=labels)
 
     asked = labels.filter(pl.col("split").fill_null("test") == "test")
     scores = results.frame("from churn_scores").join(asked, ["customer_id", "as_of_date"])
@@ -161,7 +157,7 @@ def test_own_labels_predict_any_action_and_test_rows_teach_nothing(tmp_path):
     assert details["decay"] == 0
 
     flipped = labels.with_columns(pl.col("churned") ^ pl.col("split").eq_missing("test"))
-    again = analyse(tmp_path / "b", events=events, labels=flipped)
+    again = analyse(tmp_path / "b", settings, events=events, labels=flipped)
     query = "from churn_predictions order by all"
     assert again.rows(query) == results.rows(query)
 

@@ -98,7 +98,9 @@ def test_a_build_database_is_never_published_over(tmp_path):
     with duckdb.connect(tmp_path / "churn.duckdb") as database:
         settings = database.sql(f"select '{tmp_path}' as publish_dir")
         with pytest.raises(ChurnhouseError, match="which dbt builds in"):
-            publish_run(database, settings, database.sql("select 'name', 'relation'"))
+            publish_run(
+                database, settings, database.sql("select 't' as table_name, 't' as relation")
+            )
 
 
 def test_the_report_is_written_again_from_the_published_tables(results, tmp_path):

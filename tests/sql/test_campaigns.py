@@ -140,9 +140,11 @@ def test_a_week_of_contact_lists(tmp_path):
     events = random_log(7, customers=900)
     settings = SQL_ONLY | {"contact_capacity": 40, "holdout_share": 0.25, "contact_cost": 0.1}
 
-    def run(as_of, inputs=None, **more):
+    inputs = {}
+
+    def run(as_of, **more):
         results = analyse(
-            tmp_path, settings | {"as_of": str(day(as_of))} | more, events=events, **inputs or {}
+            tmp_path, settings | {"as_of": str(day(as_of))} | more, events=events, **inputs
         )
         return results, results.frame(
             f"from churn_contact_list where as_of_date = '{day(as_of)}' order by contact_rank"
@@ -161,7 +163,8 @@ def test_a_week_of_contact_lists(tmp_path):
     # Until a list is marked as sent, nobody rests. A refusal changes no fit and no other row.
     fit = results.value("select model_id from churn_models")
     refusals = first.head(3).select("customer_id")
-    results, second = run(301, {"do_not_contact": refusals})
+    inputs["do_not_contact"] = refusals
+    results, second = run(301)
     assert results.value("select model_id from churn_models") == fit
     assert not set(second["customer_id"]) & set(refusals["customer_id"])
     assert len(set(second["customer_id"]) & set(first["customer_id"])) > 30

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pyspark.sql import SparkSession
-from pyspark.sql.functions import arrow_udf, udf
+from pyspark.sql.functions import arrow_udf, udf  # type: ignore[attr-defined]
 from pyspark.sql.pandas.types import from_arrow_type
 
 from churnhouse_udfs.functions import FUNCTIONS
@@ -19,7 +19,7 @@ def register(session: SparkSession, fits: str) -> None:
     for name, function in FUNCTIONS.items():
         returns = from_arrow_type(function.returns)
         if function.texts is None:
-            session.udf.register(name, arrow_udf(_on_arrays(name, fits), returns))  # type: ignore[call-overload]
+            session.udf.register(name, arrow_udf(_on_arrays(name, fits), returns))
         else:
             session.udf.register(name, udf(_on_texts(name, fits), returns, useArrow=False))
 

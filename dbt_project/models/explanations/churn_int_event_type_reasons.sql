@@ -16,7 +16,7 @@ with reasons as (
     {% if loop.first %}
         explained as (
             select sequences.*
-            from {{ churnhouse.own('churn_int_sequences') }} as sequences
+            from {{ churnhouse.own('churn_int_model_inputs') }} as sequences
             semi join reasons
                 on sequences.customer_id = reasons.customer_id and sequences.snapshot_day = reasons.snapshot_day
         ),

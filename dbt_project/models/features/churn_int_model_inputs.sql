@@ -1,5 +1,5 @@
 -- One row per anchor: all that a model reads, in training and in scoring alike.
-{{ churnhouse.internal('view') }}
+{{ churnhouse.internal() }}
 
 select
     snapshots.*,

@@ -1,6 +1,6 @@
 -- One row per anchor: its daily activity as a sparse list, and the earlier steps, in horizons
 -- back, at which the customer had lapsed by what was known then.
-{{ churnhouse.internal() }}
+{{ churnhouse.internal('view') }}
 {% set run = churnhouse.timeline() %}
 {% set events = churnhouse.own('churn_int_events') %}
 {% set calendar = churnhouse.own('churn_int_calendar') %}

@@ -2,6 +2,7 @@
 {{ churnhouse.internal() }}
 {% set span = churnhouse.own('churn_int_span') %}
 {% set previous = churnhouse.previous_run() %}
+{% set given = run_query('select * from ' ~ span)[0] if previous %}
 {% set then = previous.values() | map(attribute='as_of') | first or 0 %}
 
 -- The days that the last run saw, as they are now.
@@ -30,7 +31,8 @@ compared as (
         percentile_disc(0.1) within group (
             order by case when calendar_day between {{ then - 56 }} and {{ then }} then level end
         ) as usual_low,
-        min(case when calendar_day between as_of - 379 and as_of - 351 then level end) as last_year
+        min(case when calendar_day between as_of - 379 and as_of - 351 then level end)
+        / avg(case when calendar_day between as_of - 435 and as_of - 380 then level end) as last_years_dip
     from levels
 )
 
@@ -41,7 +43,7 @@ select
 from compared
 where
     usual_low >= 20 and lately < 0.2 * usual_low and last_run >= 0.2 * usual_low
-    and coalesce(lately < 0.2 * last_year, true)
+    and coalesce(last_years_dip > 0.3, true)
 
 {#- Any other input may be dropped on purpose, but without this one the lists would hold those who opted out. #}
 {% if previous.get('do_not_contact', {}).row_count %}
@@ -53,7 +55,7 @@ where
     where input = 'do_not_contact' and row_count = 0
 {% endif %}
 
-{% for input, earlier in previous.items() if churnhouse.input_relation(input) %}
+{% for input, earlier in previous.items() if given['has_' ~ input] %}
     {% for column, share, days in [('row_count', 0.75, 'up to'), ('recent_rows', 0.5, 'in the two weeks up to')]
         if earlier[column] >= 50 %}
         union all

@@ -46,7 +46,7 @@ def run(
         limit_memory(database, engine.memory)
         # First, since a killed run's leftovers may be what fills the disk.
         remove_leftovers(out)
-        for leftover in (build / "inputs", f"{path}.tmp", *build.glob(f"{atomic.ASIDE}*")):
+        for leftover in (build / "inputs", Path(f"{path}.tmp"), *build.glob(f"{atomic.ASIDE}*")):
             shutil.rmtree(leftover, ignore_errors=True)
         database.execute(f"drop schema if exists {SCHEMA} cascade")
         relations = _stage(inputs, database, build, engine)

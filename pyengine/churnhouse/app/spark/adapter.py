@@ -8,12 +8,18 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-from dbt.adapters.base import AdapterPlugin, BaseRelation, available
+from dbt.adapters.base.meta import available
+from dbt.adapters.base.plugin import AdapterPlugin
+from dbt.adapters.base.relation import BaseRelation
 from dbt.adapters.contracts.connection import Connection, ConnectionState
 from dbt.adapters.contracts.relation import RelationType
-from dbt.adapters.spark import SparkConnectionManager, SparkCredentials, impl
+from dbt.adapters.spark import impl
 from dbt.adapters.spark import session as plain
-from dbt.adapters.spark.connections import SparkConnectionMethod
+from dbt.adapters.spark.connections import (
+    SparkConnectionManager,
+    SparkConnectionMethod,
+    SparkCredentials,
+)
 from dbt_common.exceptions import DbtRuntimeError
 from pyspark.sql import DataFrame
 from pyspark.sql.types import NullType
@@ -67,9 +73,9 @@ class ConnectionManager(SparkConnectionManager):
     @classmethod
     def open(cls, connection: Connection) -> Connection:
         if connection.state != ConnectionState.OPEN:
-            warehouse = connection.credentials.warehouse()  # type: ignore[attr-defined]
+            warehouse = connection.credentials.warehouse()
             connection.handle = plain.SessionConnectionWrapper(_Connection(warehouse))
-            connection.state = ConnectionState.OPEN  # type: ignore[assignment]
+            connection.state = ConnectionState.OPEN
         return connection
 
 
@@ -97,7 +103,7 @@ class SparkAdapter(impl.SparkAdapter):
         """A view of a version counts as a table, as `is_incremental` expects."""
         tables = self.warehouse.tables(str(schema_relation.schema))
         return [
-            replace(relation, type=RelationType.Table) if relation.name in tables else relation  # type: ignore[arg-type]
+            replace(relation, type=RelationType.Table) if relation.name in tables else relation
             for relation in super().list_relations_without_caching(schema_relation)
         ]
 
