@@ -63,7 +63,7 @@ def test_an_accepted_collapse_is_the_new_normal(results, tmp_path):
     change(
         results, f"update {INTERNAL}.churn_int_published_runs set published_day = published_day - 1"
     )
-    analyse(tmp_path, {"models": []}, events=TRICKLE)
+    analyse(tmp_path, {"models": []}, events=TRICKLE, **INPUTS)
     assert results.findings()["as_of_unmoved", "events", "occurred_at"] == 1
     assert ("collapse_accepted", "events", "customer_id") not in results.findings()
 
