@@ -6,6 +6,8 @@ guess picks the few that are worth trying for each customer. Every effect given 
 """
 
 import json
+import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -19,6 +21,8 @@ from churnhouse_udfs.models import Model, calibrated, log_odds, time_so_far
 MOST_REASONS, MOST_TRIED = 3, 5
 SMALLEST_EFFECT, SMALLEST_GUESS = 0.1, 0.03
 """In log odds: 0.1 is a tenth of the risk, when the risk is small."""
+_THREADS = ThreadPoolExecutor(os.cpu_count())
+"""DuckDB scans a table of under 120,000 rows with one thread, which would leave the rest idle."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +95,8 @@ class Explainer:
             is_tried = (guess > SMALLEST_GUESS) & (guess >= np.sort(guess)[:, [-tried]])
 
         effects = np.zeros(is_tried.shape)
-        for place in np.flatnonzero(is_tried.any(axis=0)):
+
+        def measure(place: int) -> None:
             topic, chosen = self.names[place], np.flatnonzero(is_tried[:, place])
             changed = self._combine(
                 [
@@ -103,6 +108,8 @@ class Explainer:
             )
             is_clear = log_odds(score[chosen]) - log_odds(changed) >= SMALLEST_EFFECT
             effects[chosen, place] = (score[chosen] - changed) * is_clear
+
+        list(_THREADS.map(measure, np.flatnonzero(is_tried.any(axis=0))))
         return effects
 
     def reasons(self, rows: pa.StructArray) -> pa.ListArray:
