@@ -19,6 +19,7 @@ from churnhouse.app.files.staging import SCHEMA, Inputs, stage
 from churnhouse.app.package import PARTS, package_dir
 from churnhouse.app.results import remove_leftovers
 from churnhouse.app.scaffold import TEMPLATES
+from churnhouse.fitting.interrupts import ending_on_interrupt
 from churnhouse_udfs.errors import PREFIX, ChurnhouseError, Failure
 
 _PROJECT = {
@@ -56,7 +57,7 @@ def run(
         variables = {
             f"churn_{k}": v for k, v in (values | relations | {"publish_dir": ".."}).items()
         }
-        with contextlib.chdir(build):
+        with contextlib.chdir(build), ending_on_interrupt():  # again, since Spark takes Ctrl-C over
             _dbt_run(variables, build, show)
 
 
