@@ -42,7 +42,9 @@ select
     balance.differences
 from arms as own
 left join arms as other
-    on own.campaign_id = other.campaign_id and own.source = other.source and other.arm = 'control' and own.arm != 'control'
+    on
+        own.campaign_id = other.campaign_id and own.source = other.source
+        and other.arm = 'control' and own.arm != 'control'
 left join {{ churnhouse.own('churn_int_campaign_balance') }} as balance
     on own.campaign_id = balance.campaign_id and own.arm = balance.arm
 qualify own.arm != 'control' or count(*) over (partition by own.campaign_id, own.source) = 1

@@ -9,7 +9,9 @@
         'recent activity': 'ln(1 + coalesce(eve.active_days_' ~ run.horizon ~ 'd, 0))'}) %}
 {% endif %}
 {% if run.has_subscriptions %}
-    {% for name, flag in [('notices', 'has_given_notice'), ('automatic renewal', 'auto_renew'), ('renewals due', 'is_renewal_due')] %}
+    {% for name, flag in [
+        ('notices', 'has_given_notice'), ('automatic renewal', 'auto_renew'), ('renewals due', 'is_renewal_due')
+    ] %}
         {% do traits.update({name: 'case when eve.' ~ flag ~ ' then 1 else 0 end'}) %}
     {% endfor %}
 {% endif %}

@@ -18,7 +18,9 @@ from today
 anti join {{ sent }} as sent on today.list_day = sent.list_day
 {% if is_incremental() %}
     anti join {{ this }} as stored
-        on today.list_day = stored.list_day and stored.list_day < (select max(newest.list_day) from {{ this }} as newest)
+        on
+            today.list_day = stored.list_day
+            and stored.list_day < (select max(newest.list_day) from {{ this }} as newest)
 
     union all
 

@@ -22,7 +22,8 @@ candidates as (
         scores.customer_id,
         scores.snapshot_day,
         scores.churn_probability,
-        {{ 'coalesce(scores.value, 0)' if has_money else 'scores.value' }} * {{ churnhouse.setting('saved_horizons') }} as value,
+        {{ 'coalesce(scores.value, 0)' if has_money else 'scores.value' }}
+        * {{ churnhouse.setting('saved_horizons') }} as value,
         {{ churnhouse.stable_hash("'holdout ' || scores.customer_id") }} as customer_hash
     from {{ churnhouse.own('churn_int_champion_scores') }} as scores
     anti join barred on scores.customer_id = barred.customer_id
@@ -36,7 +37,8 @@ valued as (
         candidates.*,
         rate.*,
         candidates.churn_probability * coalesce(candidates.value, 1) * rate.save_rate - {{ cost }} as expected_gain,
-        {{ churnhouse.uniform('candidates.customer_hash', run.as_of) }} < {{ churnhouse.setting('holdout_share') }} as is_held_out
+        {{ churnhouse.uniform('candidates.customer_hash', run.as_of) }}
+        < {{ churnhouse.setting('holdout_share') }} as is_held_out
     from candidates
     cross join {{ churnhouse.own('churn_int_save_rate') }} as rate
 ),

@@ -3,7 +3,8 @@
 {% set run = churnhouse.timeline() %}
 {% set stored = churnhouse.stored('churn_int_contact_history') %}
 {% set marked = churnhouse.setting('mark_sent') %}
-{% set kept = run_query('select distinct list_day from ' ~ stored ~ ' order by 1').columns[0].values() if stored else [] %}
+{% set kept = run_query('select distinct list_day from ' ~ stored ~ ' order by 1').columns[0].values()
+    if stored else [] %}
 {% for day in marked if execute and day != run.as_of and day not in kept %}
     {% do churnhouse.fail('mark_sent names ' ~ churnhouse.day_as_text(day) ~ ', but no list was made as of that day. '
         ~ 'Give the as_of_date of the list in churn_contact_list'

@@ -36,7 +36,7 @@ with reasons as (
                 {{ churnhouse.each_element('activity') }} as entry
             from {{ source }}
         ) as spread
-        group by 1, 2, 3
+        group by all
     ),
 {% endfor %}
 
@@ -60,7 +60,8 @@ counts as (
         coalesce(means.recent, 0) as mean_recent,
         coalesce(means.whole, 0) as mean_whole
     from reasons
-    left join own_entries on {{ churnhouse.same_keys(['customer_id', 'snapshot_day', 'event_type'], 'reasons', 'own_entries') }}
+    left join own_entries
+        on {{ churnhouse.same_keys(['customer_id', 'snapshot_day', 'event_type'], 'reasons', 'own_entries') }}
     left join means on reasons.event_type = means.event_type
 ),
 

@@ -15,7 +15,8 @@ select
     customer_id,
     snapshot_day,
     cast(place as integer) as reason_rank,
-    element.*
+    element['topic'] as topic,
+    element['contribution'] as contribution
 from (
     select
         customer_id,

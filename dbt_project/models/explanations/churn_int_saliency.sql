@@ -5,7 +5,10 @@
 {% set inputs = churnhouse.own('churn_int_typical_inputs') %}
 
 with gradients as {{ churnhouse.once() }} (
-    select churn_gradient('{{ bla }}', {{ churnhouse.whole_row('inputs') }}, {{ churnhouse.device() }}) as gradient
+    select
+        inputs.customer_id,
+        churn_gradient('{{ bla }}', {{ churnhouse.whole_row('inputs') }}, {{ churnhouse.device() }})
+            as gradient
     from {{ inputs }} as inputs
     where {{ bla != '' }}
 ),
@@ -21,8 +24,10 @@ means as (
 
 cells as (
     select
-        place,
-        element.*
+        {% for name in ['path', 'feature', 'lag', 'part'] %}
+            element['{{ name }}'] as {{ name }},
+        {% endfor %}
+        place
     from (
         select {{ churnhouse.each_numbered_element('cells') }}
         from (select churn_cells({{ churnhouse.text(bla) if bla else 'null' }}) as cells) as listed

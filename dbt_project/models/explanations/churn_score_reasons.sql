@@ -14,8 +14,8 @@ with typical as (
             {% elif column.name != 'customer_id' %}
                 (
                     select counted.{{ name }} from {{ sample }} as counted
-                    group by 1
-                    order by count(*) desc, 1 asc nulls last
+                    group by counted.{{ name }}
+                    order by count(*) desc, counted.{{ name }} asc nulls last
                     limit 1
                 ) as {{ name }},
             {% endif %}
@@ -29,14 +29,14 @@ select
     {{ churnhouse.date_of('reasons.snapshot_day') }} as as_of_date,
     reasons.reason_rank,
     reasons.topic as feature,
-    reasons.contribution,
     {% for part in ['value', 'typical_value', 'reason'] %}
         case
             {% for wording in wordings %}
                 when {{ wording.when }} then {{ wording[part] }}
             {% endfor %}
-        end as {{ part }}{{ ',' if not loop.last }}
+        end as {{ part }},
     {% endfor %}
+    reasons.contribution
 from {{ churnhouse.own('churn_int_reasons') }} as reasons
 inner join {{ snapshots }} as own
     on reasons.customer_id = own.customer_id and reasons.snapshot_day = own.snapshot_day

@@ -29,7 +29,8 @@ totals as (
         sum(until_day - start_day) / (snapshot_day + 1 - min(start_day)) as share_of_days_covered,
         cast(sum(case when is_covering then monthly_amount end) as double) as monthly_amount,
         cast(max(monthly_amount) as double) as highest_amount,
-        min_by(monthly_amount, case when relevance > 1 and monthly_amount is not null then relevance end) as previous_amount,
+        min_by(monthly_amount, case when relevance > 1 and monthly_amount is not null then relevance end)
+            as previous_amount,
         max(case when relevance > 1 then until_day end) as previous_until_day,
         bool_or(is_covering and notice_day is not null) as has_given_notice,
         count(notice_day) as notices,

@@ -11,33 +11,38 @@
 {% endif %}
 {% set measures = churnhouse.measure_columns() %}
 
-with changed as (
+with
+{% if is_incremental() %}
+    stored as (
+        select
+            day_key,
+            max(checksum) as checksum,
+            sum(row_count) as row_count
+        from {{ this }}
+        group by day_key
+    ),
+{% endif %}
+
+changed as (
     {% if is_incremental() %}
         select
             coalesce(today.day_key, stored.day_key) as day_key,
             today.checksum
         from {{ days }} as today
-        full join (
-            select
-                day_key,
-                max(checksum) as checksum,
-                sum(row_count) as row_count
-            from {{ this }}
-            group by day_key
-        ) as stored on today.day_key = stored.day_key
+        full join stored on today.day_key = stored.day_key
         where today.checksum is distinct from stored.checksum or today.row_count != stored.row_count
     {% else %}
         select * from {{ days }}
     {% endif %}
 ),
 
-{#- An aggregate takes memory for each group even where there is nothing to add up. #}
+-- An aggregate takes memory for each group, so it is left out where there is nothing to add up.
 totals as (
     select
         events.customer_id,
         events.day_key,
         coalesce(events.event_type, 'event') as event_type,
-        {{ 'events.is_repeat' if 'event_id' in given else 'false' }} as is_repeat,
+        events.is_repeat,
         {% for measure in measures %}
             sum(events.{{ measure }}) as {{ measure }},
         {% endfor %}
@@ -54,7 +59,7 @@ totals as (
         count(*) as row_count
     from {{ churnhouse.own('churn_int_event_rows') }} as events
     {% if is_incremental() %}semi join changed on events.day_key = changed.day_key{% endif %}
-    group by 1, 2, 3, 4
+    group by events.customer_id, events.day_key, coalesce(events.event_type, 'event'), events.is_repeat
 )
 
 -- A day that has gone from the log keeps one row that counts for nothing, to replace its others.

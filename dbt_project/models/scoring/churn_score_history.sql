@@ -29,6 +29,15 @@ with today as (
     {% endif %}
 ),
 
+{% if is_incremental() %}
+    touched as (
+        select as_of_date from today
+        union distinct
+        select history.as_of_date from {{ this }} as history
+        where {{ is_pending }}
+    ),
+{% endif %}
+
 history as (
     select
         *,
@@ -40,12 +49,7 @@ history as (
             stored.*,
             false as is_new
         from {{ this }} as stored
-        semi join (
-            select as_of_date from today
-            union distinct
-            select history.as_of_date from {{ this }} as history
-            where {{ is_pending }}
-        ) as touched on stored.as_of_date = touched.as_of_date
+        semi join touched on stored.as_of_date = touched.as_of_date
         -- With labels, a date is scored a few customers at a time.
         anti join today on {{ churnhouse.same_keys(replaced_by, 'stored', 'today') }}
     {% endif %}

@@ -15,7 +15,8 @@ shares as (
         candidates.*,
         labels.churned,
         least(
-            1, cast({{ scale }} as double) * case labels.churned when true then 30000 when false then 45000 else 10000 end
+            1,
+            cast({{ scale }} as double) * case labels.churned when true then 30000 when false then 45000 else 10000 end
             / count(*) over (partition by labels.churned)
         ) as share
     from {{ candidates }} as candidates

@@ -1,7 +1,8 @@
 -- One row per fit of this run, the failed ones too. Together they are a generation, whose id
 -- hashes their content. The best is chosen on the validation folds alone.
 {{ churnhouse.internal() }}
-{% set is_forest = "trained.status = 'trained' and " ~ churnhouse.is_one_of('trained.model_name', churnhouse.survival_models()) %}
+{% set is_forest = "trained.status = 'trained' and "
+    ~ churnhouse.is_one_of('trained.model_name', churnhouse.survival_models()) %}
 
 with trained as (
     select * from {{ churnhouse.own('churn_int_attempts') }}
