@@ -28,9 +28,10 @@
 {%- endmacro %}
 
 
-{#- A number as people write it: whole from 100 up, and with three digits below that. -#}
+{#- A number as people write it: whole from 100 up, and with three digits below that.
+    The nudge makes both engines round a half upwards. -#}
 {% macro number_text(value) -%}
-    {%- set value = 'cast(' ~ value ~ ' as double)' -%}
+    {%- set value = '(cast(' ~ value ~ ' as double) * (1 + 1e-12))' -%}
     {%- if churnhouse.is_spark() -%}
         case
             when abs({{ value }}) >= 100 then format_number({{ value }}, 0)
