@@ -128,7 +128,7 @@ def first_and_daily(name, out, inputs, **settings):
     row(name, first, daily, slowest_models(out, 3))
 
 
-def shapes(work, size):
+def shapes(work, size, models):
     data = simulated(work, size)
     inputs = {name: work / f"{name}.parquet" for name in ("events", "customers")}
     row(f"Shape, {size}M events", "First run", "Next run", "Its slowest models, s")
@@ -139,7 +139,7 @@ def shapes(work, size):
             ("customers", ATTRIBUTES.get(name, "*")),
         ]:
             sql(f"copy (select {columns} from '{data / table}.parquet') to '{inputs[table]}'")
-        first_and_daily(name, fresh(work / "out"), inputs, segments="country")
+        first_and_daily(name, fresh(work / "out"), inputs, segments="country", models=models)
 
 
 def real(work):
@@ -157,13 +157,14 @@ if __name__ == "__main__":
         "--parts", nargs="+", default=["sizes", "interfaces", "peer", "shapes", "real"]
     )
     parser.add_argument("--millions", nargs="+", type=int, default=[1, 10, 100])
+    parser.add_argument("--models", default="null", help="for the shapes, such as [bla]")
     options = parser.parse_args()
     options.work.mkdir(exist_ok=True)
     parts = {
         "sizes": [options.millions],
         "interfaces": [10],
         "peer": [10],
-        "shapes": [1],
+        "shapes": [1, options.models],
         "real": [],
     }
     for part in options.parts:
