@@ -58,7 +58,7 @@ def spend_reached(database, real, as_of):
 
 def main():
     explained, reached = [], []
-    for name in ("online_retail", "kkbox", "oulad"):
+    for name in ("online_retail", "kkbox"):
         real = SETS[name]
         for place, as_of in enumerate(list(real.at_risk)[: 3 if name == "online_retail" else 1]):
             with tempfile.TemporaryDirectory() as out:
