@@ -22,6 +22,7 @@ from dbt.adapters.spark.connections import (
 )
 from dbt_common.exceptions import DbtRuntimeError
 from pyspark.sql import DataFrame
+from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import NullType
 
 from churnhouse.app.spark.session import start
@@ -126,7 +127,10 @@ class SparkAdapter(impl.SparkAdapter):
         warehouse, names = self.warehouse, dict[str, Any]()
         exec(code, names)  # as every adapter does: it is the model, and dbt's dbtObj
         dbt = names["dbtObj"](lambda name: _Relation(warehouse, name))
-        return warehouse.session.createDataFrame(names["model"](dbt, warehouse))
+        table = names["model"](dbt, warehouse)
+        # Spark Connect takes no schema from a table without rows.
+        schema = from_arrow_schema(table.schema) if not len(table) else None
+        return warehouse.session.createDataFrame(table, schema)
 
 
 def _typed(rows: DataFrame, model: dict[str, Any]) -> DataFrame:
