@@ -70,6 +70,7 @@ def _delete(database: DuckDBPyConnection, ids: str, may_be_empty: bool) -> int:
 
 def _republish(out: Path, ids: str) -> None:
     """From the published files: the build database may hold half of a run that failed."""
+    results.remove_leftovers(out)  # a killed run's drafts still hold the customers
     with results.opened(out, scoring=True) as published:
         relations = {}
         for database, _, name, columns, *_ in published.sql("show all tables").fetchall():

@@ -56,8 +56,6 @@ def _start(master: str, conf: Mapping[str, str], memory: str | None) -> "Warehou
     try:
         session = SparkSession.builder.config(map={**properties, **conf, **NEEDED}).getOrCreate()
         return Warehouse(session, Path.cwd() / "spark-fits")
-    except ChurnhouseError:
-        raise
     except Exception as error:  # those of Py4J, PySpark and gRPC share no base class
         cause = " ".join(str(error).split())[:400]
         raise Failure(f"Spark did not start. It needs Java 17 or later. {cause}") from error
