@@ -85,4 +85,5 @@ def simulated(work, millions):
 def forget_totals(database):
     """So that the next run adds up every day again."""
     with duckdb.connect(database) as connection:
-        connection.execute("drop table main_churn_internal.churn_int_event_totals")
+        for table in ("event_totals", "customer_days"):
+            connection.execute(f"drop table main_churn_internal.churn_int_{table}")

@@ -41,22 +41,47 @@
 {% endmacro %}
 
 
+{#- Today's fits, by name. -#}
+{% macro current_fits() %}
+    {% set fits = churnhouse.own('churn_int_current_fits') %}
+    {{ return(run_query('select model_name, model_id from ' ~ fits ~ ' order by 1') if execute else []) }}
+{% endmacro %}
+
+
 {% macro device() %}{{ return(churnhouse.text(churnhouse.setting('device'))) }}{% endmacro %}
 
 
-{#- Scores each row of `inputs` (shaped like churn_int_model_inputs) with each of `fits`, which
-    have a model_name and a model_id. The blend reads the others' scores. -#}
-{% macro predictions(inputs, fits) %}
-    {% set device = churnhouse.device() %}
-    with members as {{ churnhouse.once() }} (
+{#- The scores of each row of `inputs` (shaped like churn_int_model_inputs) by each of `fits` but the
+    blend, and its reasons by the fit `explained`. Fits have a model_name and a model_id. -#}
+{% macro assessments(inputs, fits, explained='') %}
+    {% set members = fits | rejectattr('model_name', 'eq', 'blend') | list %}
+    with assessed as {{ churnhouse.once() }} (
         select
-            {% for fit in fits if fit.model_name != 'blend' -%}
-            churn_predict('{{ fit.model_id }}', {{ churnhouse.whole_row('inputs') }}, {{ device }}) as {{ fit.model_name }},
-            {% endfor -%}
             inputs.customer_id,
-            inputs.snapshot_day
+            inputs.snapshot_day,
+            churn_assess(
+                '{{ members | map(attribute="model_id") | join(",") }};{{ explained }}',
+                {{ churnhouse.whole_row('inputs') }}, {{ churnhouse.device() }}
+            ) as result
         from {{ inputs }} as inputs
-    ),
+        where {{ members | length > 0 }}
+    )
+
+    select
+        customer_id,
+        snapshot_day,
+        {% for fit in members -%}
+        {{ churnhouse.item_at("result['scores']", loop.index) }} as {{ fit.model_name }},
+        {% endfor -%}
+        result['reasons'] as reasons
+    from assessed
+{% endmacro %}
+
+
+{#- A row for each of `fits` and each row of their `assessments`. The blend reads the others' scores. -#}
+{% macro predictions(assessments, fits) %}
+    {% set device = churnhouse.device() %}
+    with members as (select {{ churnhouse.all_but('assessed', 'reasons') }} from {{ assessments }} as assessed),
 
     blended as {{ churnhouse.once() }} (
         select

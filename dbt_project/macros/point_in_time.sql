@@ -22,7 +22,7 @@
     {% set given = churnhouse.own('churn_int_given_labels') %}
     {% set windows = churnhouse.own('churn_int_risk_windows') %}
     {% set spells = churnhouse.own('churn_int_spells') %}
-    {% set daily = churnhouse.own('churn_int_daily_activity') %}
+    {% set breaks = churnhouse.own('churn_int_breaks') %}
     {% set calendar = churnhouse.own('churn_int_calendar') %}
 
     {% if run.has_labels %}
@@ -42,7 +42,7 @@
         {% if run.has_subscriptions -%}
         outcome.status = 'churned' and outcome.end_day <= wanted.snapshot_day + {{ run.horizon }}
         {%- else -%}
-        coalesce(outcome.next_day > wanted.snapshot_day + {{ run.horizon }}, true)
+        outcome.customer_id is not null
         {%- endif %} as churned
     from {{ snapshots }} as wanted
     semi join {{ windows }} as windows
@@ -54,10 +54,9 @@
         and wanted.snapshot_day >= outcome.start_day and wanted.snapshot_day < outcome.until_day
     where wanted.snapshot_day + {{ run.label_days }} <= {{ run.as_of }}
     {%- else -%}
-    inner join {{ daily }} as outcome
-        on wanted.customer_id = outcome.customer_id and outcome.is_active
-        and wanted.snapshot_day >= outcome.event_day
-        and wanted.snapshot_day < coalesce(outcome.next_day, {{ run.as_of + 1 }})
+    left join {{ breaks }} as outcome
+        on wanted.customer_id = outcome.customer_id and wanted.snapshot_day >= outcome.last_day
+        and wanted.snapshot_day + {{ run.horizon }} < coalesce(outcome.next_day, {{ run.as_of + 1 }})
     -- The calendar ends at as_of, so an unfinished window finds no last day.
     inner join {{ calendar }} as opens on wanted.snapshot_day = opens.calendar_day
     inner join {{ calendar }} as closes on wanted.snapshot_day + {{ run.horizon }} = closes.calendar_day
@@ -89,7 +88,7 @@
 
 {#- In an activity business a customer leaves on the day that completes a horizon of silence:
     the present one if their label says so, else the next that long. -#}
-{% macro time_to_silence(examples, daily, calendar, run) %}
+{% macro time_to_silence(examples, breaks, calendar, run) %}
     select
         examples.example_number,
         greatest(
@@ -100,12 +99,12 @@
         null as entry
     from {{ examples }} as examples
     left join (
-        select daily.customer_id, daily.event_day, daily.next_day, daily.event_day + {{ run.horizon }} as ends_day
-        from {{ daily }} as daily
-        left join {{ calendar }} as back on coalesce(daily.next_day, {{ run.as_of }}) = back.calendar_day
-        where daily.is_active
-            and back.tracked_day - daily.tracked_day + cast(daily.next_day is null as integer) > {{ run.horizon }} * 0.8
-            and coalesce(daily.next_day, {{ run.as_of + 1 }}) - daily.event_day > {{ run.horizon }}
+        select breaks.customer_id, breaks.next_day, breaks.last_day + {{ run.horizon }} as ends_day
+        from {{ breaks }} as breaks
+        inner join {{ calendar }} as began on breaks.last_day = began.calendar_day
+        inner join {{ calendar }} as back on coalesce(breaks.next_day, {{ run.as_of }}) = back.calendar_day
+        where back.tracked_day - began.tracked_day + cast(breaks.next_day is null as integer) > {{ run.horizon }} * 0.8
+            and coalesce(breaks.next_day, {{ run.as_of + 1 }}) - breaks.last_day > {{ run.horizon }}
     ) as silences
         on examples.customer_id = silences.customer_id
         and coalesce(silences.next_day > examples.snapshot_day + {{ run.horizon }}, true)

@@ -113,6 +113,6 @@
 {#- What an active day holds: the one type of event that counts, if there is only one. -#}
 {% macro activity_noun() %}
     {% set types = run_query('select distinct event_type from ' ~ churnhouse.own('churn_int_events')
-        ~ ' where is_active limit 2') if execute else [] %}
+        ~ ' where ' ~ churnhouse.is_qualifying() ~ ' limit 2') if execute else [] %}
     {{ return(types[0][0] if types | length == 1 and types[0][0] != 'event' else 'activity') }}
 {% endmacro %}

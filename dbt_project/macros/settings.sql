@@ -19,6 +19,7 @@
         'models': {'kind': 'list', 'choices': churnhouse.model_families() | list,
                    'default': ['bla', 'xgboost', 'logistic', 'cnn', 'forest', 'hybrid_forest', 'blend']},
         'champion': {'kind': 'text', 'default': none},
+        'reasons': {'kind': 'flag', 'default': true},
         'observed_from': {'kind': 'date', 'default': none},
         'prior_rate': {'kind': 'number', 'default': none, 'range': [0.000000001, 1000]},
         'prior_sd': {'kind': 'number', 'default': 1.5, 'range': [0.01, 5]},

@@ -1,29 +1,23 @@
 {#- The two kinds of spell behind churn_int_spells. docs/definitions.md states the rules. -#}
 
-{% macro activity_spells(daily, calendar, run) %}
-with edges as (
-    select
-        customer_id,
-        event_day,
-        previous_day,
-        next_day,
-        coalesce(silence_gap > {{ run.gap }}, true) as is_start
-    from {{ daily }}
-    where is_active and (silence_gap > {{ run.gap }} or previous_day is null or next_day is null)
-),
+{#- Whether a row of churn_int_event_totals counts as activity. -#}
+{% macro is_qualifying() %}
+    {% set types = churnhouse.setting('active_event_types') %}
+    {{ return('quantity > 0' ~ (' and ' ~ churnhouse.is_one_of('event_type', types) if types else '')) }}
+{% endmacro %}
 
--- A spell's last active day is the one before the next spell's first, or the last of all.
-bounded as (
+
+{% macro activity_spells(breaks, calendar, run) %}
+-- A spell lasts from the end of one long break to the start of the next.
+with bounded as (
     select
-        customer_id,
-        is_start,
-        event_day as start_day,
-        case
-            when lead(is_start) over forward then lead(previous_day) over forward
-            else coalesce(lead(event_day) over forward, event_day)
-        end as last_day
-    from edges
-    window forward as (partition by customer_id order by event_day)
+        breaks.customer_id,
+        breaks.next_day as start_day,
+        lead(breaks.last_day) over (partition by breaks.customer_id order by breaks.next_day nulls last) as last_day
+    from {{ breaks }} as breaks
+    left join {{ calendar }} as began on breaks.last_day = began.calendar_day
+    left join {{ calendar }} as ended on breaks.next_day = ended.calendar_day
+    where coalesce(ended.silence_day - began.silence_day > {{ run.gap }}, true)
 ),
 
 clock as (
@@ -43,7 +37,6 @@ select
 from bounded
 inner join {{ calendar }} as calendar on bounded.last_day = calendar.calendar_day
 left join clock on calendar.silence_day + {{ run.gap }} = clock.silence_day
-where bounded.is_start
 {% endmacro %}
 
 

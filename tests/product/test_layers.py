@@ -29,7 +29,7 @@ def imports(path):
 @pytest.mark.parametrize(
     ("folder", "barred"),
     [
-        ("udfs", r"(churnhouse|jax|optax|xgboost|numba)\b"),
+        ("udfs", r"(churnhouse|jax|optax|xgboost)\b"),
         ("pyengine/churnhouse/learn", r"(churnhouse\.(app|fitting)|dbt\w*|duckdb|pyspark)\b"),
         ("pyengine/churnhouse/fitting", r"(churnhouse\.app|duckdb|pyspark)\b"),
     ],
@@ -81,7 +81,7 @@ def test_training_and_scoring_read_the_same_features():
         "churn_int_scored_inputs"
     )
     assert "churn_int_training_inputs" in parents("churn_int_bla_fit")
-    assert "churn_int_scored_inputs" in parents("churn_predictions")
+    assert "churn_int_scored_inputs" in parents("churn_int_assessments")
 
 
 def test_no_view_calls_a_function_of_ours():

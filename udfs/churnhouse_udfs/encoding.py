@@ -6,14 +6,14 @@ or column never shifts a position, and training and scoring cannot drift apart.
 
 import json
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from churnhouse_udfs.errors import ChurnhouseError
+from churnhouse_udfs.rows import Rows, field, signed_log
 
 Tensors = dict[str, np.ndarray]
 
@@ -35,34 +35,9 @@ class Cell(NamedTuple):
     """Where a feature takes several numbers: which category, or that it is empty."""
 
 
-def signed_log(values: np.ndarray) -> np.ndarray:
-    return np.copysign(np.log1p(np.abs(values)), values)
-
-
 def flat(tensor: np.ndarray) -> np.ndarray:
     """[rows, everything else]."""
     return tensor.reshape(len(tensor), math.prod(tensor.shape[1:]))
-
-
-def field(rows: pa.StructArray, name: str) -> pa.Array:
-    if rows.type.get_field_index(name) < 0:
-        raise ChurnhouseError(
-            f"The model reads {name}, which its input lacks. "
-            "Pass a whole row of churn_int_model_inputs."
-        )
-    return pc.struct_field(rows, [rows.type.get_field_index(name)])
-
-
-def numbers(values: pa.Array) -> np.ndarray:
-    """Floats, with NaN for null."""
-    return pc.cast(values, pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-
-
-def positions(values: pa.Array, vocabulary: tuple[str, ...]) -> np.ndarray:
-    """Each value's place in `vocabulary`, or its length for any other. Null counts as ''."""
-    texts = pc.fill_null(pc.cast(values, pa.string()), "")
-    found = pc.index_in(texts, value_set=pa.array(vocabulary, pa.string()))
-    return pc.fill_null(found, len(vocabulary)).to_numpy()
 
 
 @dataclass(frozen=True)
@@ -89,35 +64,33 @@ class Column:
             return [f"={category}" for category in self.categories]
         return ["", " is empty"][: self.width]
 
-    def write(self, rows: pa.StructArray, out: np.ndarray) -> None:
-        """Fill `out`, [rows, width]."""
-        values = field(rows, self.name)
-        if self.is_raw and self.categories:
-            out[:, 0] = np.append(np.arange(len(self.categories)), np.nan)[
-                positions(values, self.categories)
-            ]
-            return
-        if self.is_raw:
-            out[:, 0] = numbers(values).clip(-1e30, 1e30)
-            return
+    def write(self, rows: Rows, out: np.ndarray) -> None:
+        """Fill `out`, [width, rows]."""
         if self.categories:
-            out[:] = positions(values, self.categories)[:, None] == np.arange(self.width)
-            return
-        scaled = (signed_log(numbers(values)) - self.mean) / self.scale
-        is_missing = np.isnan(scaled)
-        out[:, 0] = np.where(is_missing, 0, scaled.clip(-MOST_DEVIATIONS, MOST_DEVIATIONS))
-        if self.flags_missing:
-            out[:, 1] = is_missing
+            places, known = rows.positions(self.name, self.categories), len(self.categories)
+            out[:] = (
+                np.where(places < known, places, np.nan)
+                if self.is_raw
+                else places == np.arange(known)[:, None]
+            )
+        elif self.is_raw:
+            out[0] = rows.numbers(self.name)
+        else:
+            out[0] = (rows.logs(self.name) - self.mean) / self.scale
+            is_missing = np.isnan(out[0].clip(-MOST_DEVIATIONS, MOST_DEVIATIONS, out=out[0]))
+            out[0, is_missing] = 0
+            out[1:] = is_missing
 
 
-def matrix(columns: tuple[Column, ...], rows: pa.StructArray) -> np.ndarray:
+def matrix(columns: tuple[Column, ...], rows: Rows) -> np.ndarray:
     """[rows, total width]; one column of zeros if there are none, as no layer may be empty."""
-    out = np.zeros((len(rows), max(1, sum(column.width for column in columns))), np.float32)
+    out = np.zeros((max(1, sum(column.width for column in columns)), len(rows)), np.float32)
     start = 0
-    for column in columns:
-        column.write(rows, out[:, start : start + column.width])
-        start += column.width
-    return out
+    with np.errstate(over="ignore"):
+        for column in columns:
+            column.write(rows, out[start : start + column.width])
+            start += column.width
+    return np.ascontiguousarray(out.clip(-1e30, 1e30, out=out).T)
 
 
 @dataclass(frozen=True)
@@ -144,31 +117,36 @@ class Sequence:
             "status": [Cell("status", "had_lapsed", ago * self.horizon) for ago in steps],
         }
 
-    def totals(self, rows: pa.StructArray) -> tuple[np.ndarray, np.ndarray]:
-        """The filled cells of [rows, steps × taps, channels], as flat positions and log totals."""
-        lists = field(rows, "activity")
-        entries = pc.list_flatten(lists)
-        length, channels = self.steps * self.taps, len(self.scales)
-        ago = field(entries, "days_ago").to_numpy().astype(np.int64) * self.taps // self.horizon
+    def totals(self, rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The filled cells of [rows, steps × taps, channels]: their flat positions, channels and
+        log totals. A cell is listed as often as entries fall in it."""
+        entries, owners = rows.activity
+        length, width = self.steps * self.taps, len(self.scales)
+        ago = field(entries.array, "days_ago").to_numpy() * np.int64(self.taps) // self.horizon
         is_seen = (ago >= 0) & (ago < length)
-        cell = (pc.list_parent_indices(lists).to_numpy() * length + length - 1 - ago) * channels
+        starts = (owners * length + (length - 1 - ago)) * width
 
-        places = [cell + positions(field(entries, "event_type"), self.event_types)]
-        places += [cell + len(self.event_types) + 1 + i for i in range(len(self.measures))]
-        values = [numbers(field(entries, name)) for name in ("quantity", *self.measures)]
-        totals = np.bincount(
-            np.concatenate([place[is_seen] for place in places]),
-            np.nan_to_num(np.concatenate([value[is_seen] for value in values])),
-        )
-        filled = np.flatnonzero(totals != 0)
-        return filled, signed_log(totals[filled].astype(np.float32))
+        parts = []
+        for place, name in enumerate(("quantity", *self.measures)):
+            values = entries.numbers(name)
+            own = np.flatnonzero(is_seen & (np.abs(values) > 0))
+            channel = (
+                np.full(len(own), len(self.event_types) + place)
+                if place
+                else entries.positions("event_type", self.event_types)[own]
+            )
+            parts.append((starts[own] + channel, channel, values[own]))
+        filled, channels, values = map(np.concatenate, zip(*parts, strict=True))
+        # Rounding leaves nothing of amounts that cancel, in whatever order they are added.
+        totals = np.bincount(filled, values)[filled].round(9)
+        return filled, channels, signed_log(totals.astype(np.float32))
 
-    def pack(self, rows: pa.StructArray) -> Tensors:
+    def pack(self, rows: Rows) -> Tensors:
         activity = np.zeros((len(rows), self.steps, self.taps * len(self.scales)), np.float32)
-        filled, totals = self.totals(rows)
-        activity.ravel()[filled] = totals / np.array(self.scales)[filled % len(self.scales)]
+        filled, channels, totals = rows.kept(replace(self, scales=()), lambda: self.totals(rows))
+        activity.ravel()[filled] = totals / np.array(self.scales)[channels]
 
-        lists = field(rows, "lapsed_steps")
+        lists = field(rows.array, "lapsed_steps")
         ago, owner = pc.list_flatten(lists).to_numpy(), pc.list_parent_indices(lists).to_numpy()
         status = np.zeros((len(rows), self.steps), np.float32)
         status[owner[ago < self.steps], self.steps - 1 - ago[ago < self.steps]] = 1
@@ -198,7 +176,8 @@ class Encoding:
     slope: float = 1.0
     shift: float = 0.0
 
-    def pack(self, rows: pa.StructArray) -> Tensors:
+    def pack(self, rows: pa.StructArray | Rows) -> Tensors:
+        rows = Rows.of(rows)
         tensors = {name: matrix(columns, rows) for name, columns in self.groups.items()}
         tensors |= self.sequence.pack(rows) if self.sequence else {}
         if self.is_flat:

@@ -8,9 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from churnhouse_udfs import __version__
-from churnhouse_udfs.encoding import numbers
 from churnhouse_udfs.errors import ChurnhouseError
-from churnhouse_udfs.models import in_parts
+from churnhouse_udfs.rows import Rows, in_parts, numbers
 from churnhouse_udfs.sessions import cuda_problem
 from churnhouse_udfs.store import Store
 
@@ -27,6 +26,21 @@ def churn_predict(store: Store, *arguments: pa.Array) -> pa.Array:
         places = is_chosen.to_numpy(zero_copy_only=False)
         scores[places] = store.model(model_id, device).predict(chosen)
     return pa.array(scores, mask=np.isnan(scores))
+
+
+def churn_assess(store: Store, *arguments: pa.Array) -> pa.Array:
+    """Many models' scores and one's reasons, which then share their work."""
+    ids, rows, devices = _for_one_model("churn_assess", "device", arguments)
+    scored, _, explained = ids.partition(";")
+    models = [store.model(model_id, devices[0].as_py()) for model_id in scored.split(",")]
+    explainer = store.explainer(explained, devices[0].as_py()) if explained else None
+
+    def assess(part: Rows) -> pa.Array:
+        scores = _lists(np.column_stack([model.assess(part)[1] for model in models]))
+        reasons = explainer.reasons(part) if explainer else pa.nulls(len(part), _REASONS)
+        return pa.StructArray.from_arrays([scores, reasons], ["scores", "reasons"])
+
+    return pa.concat_arrays(list(map(assess, in_parts(rows))))
 
 
 def churn_survival(store: Store, *arguments: pa.Array) -> pa.Array:
@@ -66,15 +80,17 @@ class Function(NamedTuple):
 
 _TEXT, _WHOLE, _NUMBER = pa.string(), pa.int32(), pa.float64()
 _CELL = pa.struct({"path": _TEXT, "feature": _TEXT, "lag": _WHOLE, "part": _TEXT})
+_REASONS = pa.list_(pa.struct({"topic": _TEXT, "contribution": _NUMBER}))
 FUNCTIONS = {
     "churn_predict": Function(churn_predict, _NUMBER),
+    "churn_assess": Function(
+        churn_assess, pa.struct({"scores": pa.list_(_NUMBER), "reasons": _REASONS})
+    ),
     "churn_survival": Function(
         churn_survival, pa.struct({"cluster": _WHOLE, "survival": pa.list_(_NUMBER)})
     ),
     "churn_gradient": Function(churn_gradient, pa.list_(pa.float32())),
-    "churn_reasons": Function(
-        churn_reasons, pa.list_(pa.struct({"topic": _TEXT, "contribution": _NUMBER}))
-    ),
+    "churn_reasons": Function(churn_reasons, _REASONS),
     "churn_cells": Function(churn_cells, pa.list_(_CELL), texts=1),
     "churn_provider": Function(churn_provider, _TEXT, texts=2),
     "churn_version": Function(lambda _: __version__, _TEXT, texts=0),

@@ -1,18 +1,17 @@
 """A fit that is ready to score."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from churnhouse_udfs.encoding import Encoding, Tensors, field, numbers
+from churnhouse_udfs.encoding import Encoding, Tensors
 from churnhouse_udfs.errors import ChurnhouseError
+from churnhouse_udfs.rows import Rows, field, in_parts, numbers
 from churnhouse_udfs.sessions import Session
 
 ELAPSED = "lifetime_so_far"
 """The field that says how far into its curve a row already is. Snapshots start at 0."""
-_ROWS_AT_ONCE = 2048
 _UNSEEN_SHARE = 1e-3
 """Mixed into every curve, so that one who outlived all like them still has a future."""
 
@@ -31,24 +30,26 @@ def time_so_far(rows: pa.StructArray) -> np.ndarray:
     return numbers(field(rows, ELAPSED)) if is_begun else np.zeros(len(rows))
 
 
-def in_parts(rows: pa.StructArray) -> Iterator[pa.StructArray]:
-    """Few enough rows at a time that their dense tensors stay small."""
-    for start in range(0, max(len(rows), 1), _ROWS_AT_ONCE):
-        yield rows[start : start + _ROWS_AT_ONCE]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Model:
     encoding: Encoding
     session: Session
 
     def predict(self, rows: pa.StructArray) -> np.ndarray:
         """The chance of leaving within the horizon."""
-        parts = [self.score(self.encoding.pack(part), time_so_far(part)) for part in in_parts(rows)]
-        return np.concatenate(parts)
+        return np.concatenate([self.assess(part)[1] for part in in_parts(rows)])
+
+    def assess(self, rows: Rows) -> tuple[Tensors, np.ndarray]:
+        """The packed rows, and that chance. Both are worked out once for these `rows`."""
+
+        def work() -> tuple[Tensors, np.ndarray]:
+            tensors = self.encoding.pack(rows)
+            return tensors, self.score(tensors, time_so_far(rows.array))
+
+        return rows.kept(self, work)
 
     def score(self, tensors: Tensors, elapsed: np.ndarray) -> np.ndarray:
-        """The same, for rows that are already packed."""
+        """That chance, for rows that are already packed."""
         raw = self.session.run(tensors)
         if curve := self.encoding.curve:
             raw = 1 - self._staying(raw, np.array([curve.horizon]), elapsed)[:, 0]

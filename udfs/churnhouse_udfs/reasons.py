@@ -17,6 +17,7 @@ import pyarrow as pa
 
 from churnhouse_udfs.encoding import Tensors, flat
 from churnhouse_udfs.models import Model, calibrated, log_odds, time_so_far
+from churnhouse_udfs.rows import Rows
 
 MOST_REASONS, MOST_TRIED = 3, 5
 SMALLEST_EFFECT, SMALLEST_GUESS = 0.1, 0.03
@@ -47,18 +48,20 @@ class Guide:
 
     def guess(self, tensors: Tensors, names: list[str]) -> np.ndarray:
         """Each topic's effect, [rows, names]."""
+        # Row by row: one large product would start BLAS's threads, which spin long after it ends.
         guesses = [
-            self.departures(name, tensor)
+            self.departures(name, tensor)[:, None]
             @ (self.slopes[name][:, None] * (self.topics[name][:, None] == np.array(names, str)))
             for name, tensor in tensors.items()
         ]
-        return np.sum(guesses, axis=0)
+        return np.sum(guesses, axis=0)[:, 0]
 
     def without(self, topic: str, tensors: Tensors, rows: np.ndarray) -> Tensors:
         """The given rows, with the topic set to what is typical."""
         changed = {name: tensor[rows] for name, tensor in tensors.items()}
         for name, tensor in changed.items():
-            np.copyto(flat(tensor), self.typical[name], where=self.topics[name] == topic)
+            cells = np.flatnonzero(self.topics[name] == topic)
+            flat(tensor)[:, cells] = self.typical[name][cells]
         return changed
 
     def to_json(self) -> str:
@@ -81,11 +84,12 @@ class Explainer:
     def names(self) -> list[str]:
         return sorted({name for _, guide in self.members for name in guide.names})
 
-    def effects(self, rows: pa.StructArray, tried: int = MOST_TRIED) -> np.ndarray:
+    def effects(self, rows: pa.StructArray | Rows, tried: int = MOST_TRIED) -> np.ndarray:
         """The fall in probability, [rows, names]; 0 where it is slight, or was not tried."""
-        packed = [(model, guide, model.encoding.pack(rows)) for model, guide in self.members]
-        elapsed = time_so_far(rows)
-        own = [model.score(tensors, elapsed) for model, _, tensors in packed]
+        rows = Rows.of(rows)
+        packed = [(model, guide, model.assess(rows)[0]) for model, guide in self.members]
+        elapsed = time_so_far(rows.array)
+        own = [model.assess(rows)[1] for model, _ in self.members]
         score = self._combine(own)
 
         is_tried = np.ones((len(rows), len(self.names)), bool)
@@ -112,7 +116,7 @@ class Explainer:
         list(_THREADS.map(measure, np.flatnonzero(is_tried.any(axis=0))))
         return effects
 
-    def reasons(self, rows: pa.StructArray) -> pa.ListArray:
+    def reasons(self, rows: pa.StructArray | Rows) -> pa.ListArray:
         """For each row, its topics and their effects, largest first."""
         effects = self.effects(rows)
         places = np.argsort(-effects, axis=1, kind="stable")[:, :MOST_REASONS]

@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import functools
 import sys
+from collections.abc import Callable
 
 import numpy as np
 import onnxruntime as ort
@@ -14,7 +15,7 @@ from churnhouse_udfs.errors import ChurnhouseError
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 DEVICES = ("auto", "cpu", "cuda")
-CPU_BATCH = 512
+CPU_BATCH = 1024
 """Rows for each call on a CPU: their intermediate values stay in its cache."""
 
 
@@ -27,13 +28,20 @@ class Session:
         problem = device != "cpu" and cuda_problem()
         if problem and device == "cuda":
             raise ChurnhouseError(problem)
-        # Trees have no CUDA kernel, so a GPU would only add copies.
-        on_cuda = device != "cpu" and not problem and b"TreeEnsembleRegressor" not in graph
-        self._session = _open(graph, on_cuda)
-        self.provider: str = self._session.get_providers()[0]
+        self.provider: str = CPU
+        self.run: Callable[[Tensors], np.ndarray] = self._run_in_batches
+        if (
+            b"TreeEnsembleRegressor" in graph
+        ):  # it has no CUDA kernel, so a GPU would only add copies
+            from churnhouse_udfs import trees  # numba is slow to import
+
+            self.run = trees.runner(graph, lambda part: _open(part, on_cuda=False))
+            return
+        self._session = _open(graph, on_cuda=device != "cpu" and not problem)
+        self.provider = self._session.get_providers()[0]
         self._gatherer = Gatherer(self._run_bound) if self.provider == CUDA else None
 
-    def run(self, tensors: Tensors) -> np.ndarray:
+    def _run_in_batches(self, tensors: Tensors) -> np.ndarray:
         if self._gatherer and row_count(tensors):
             return self._gatherer.run(tensors)
         parts = [self._session.run(None, batch)[0] for batch in batches(tensors, CPU_BATCH)]

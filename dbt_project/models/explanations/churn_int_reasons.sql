@@ -1,15 +1,5 @@
 -- One row per score and topic that raises it: at most three, by the champion's own measure.
 {{ churnhouse.internal() }}
-{% set champion = churnhouse.current_fit('is_champion') %}
-
-with explained as {{ churnhouse.once() }} (
-    select
-        inputs.customer_id,
-        inputs.snapshot_day,
-        churn_reasons('{{ champion }}', {{ churnhouse.whole_row('inputs') }}, {{ churnhouse.device() }}) as reasons
-    from {{ churnhouse.own('churn_int_scored_inputs') }} as inputs
-    where {{ champion != '' }}
-)
 
 select
     customer_id,
@@ -22,5 +12,5 @@ from (
         customer_id,
         snapshot_day,
         {{ churnhouse.each_numbered_element('reasons') }}
-    from explained
+    from {{ churnhouse.own('churn_int_assessments') }}
 ) as spread

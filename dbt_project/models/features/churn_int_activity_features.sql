@@ -4,6 +4,7 @@
 {{ churnhouse.internal() }}
 {% set run = churnhouse.timeline() %}
 {% set daily = churnhouse.own('churn_int_daily_activity') %}
+{% set calendar = churnhouse.own('churn_int_calendar') %}
 {% set windows = [] %}
 {% for horizons in [0.1, 0.25, 0.5, 1, 2, 4, 8] %}
     {% do windows.append([1, (horizons * run.horizon) | round | int] | max) %}
@@ -14,9 +15,9 @@ with history as (
         snapshots.customer_id,
         snapshots.snapshot_day,
         snapshots.snapshot_day - daily.event_day as days_ago,
-        snapshots.tracked_day - daily.tracked_day as age,
-        case when daily.is_active then snapshots.tracked_day - daily.tracked_day end as active_age,
-        case when daily.is_active then daily.tracked_gap end as gap,
+        snapshots.tracked_day - clock.tracked_day as age,
+        case when daily.is_active then snapshots.tracked_day - clock.tracked_day end as active_age,
+        clock.tracked_day - earlier.tracked_day as gap,
         {% for measure in churnhouse.further_columns(daily) %}
             daily.{{ measure.sql }},
         {% endfor %}
@@ -26,6 +27,8 @@ with history as (
     from {{ churnhouse.own('churn_int_snapshot_days') }} as snapshots
     inner join {{ daily }} as daily
         on snapshots.customer_id = daily.customer_id and snapshots.snapshot_day >= daily.event_day
+    inner join {{ calendar }} as clock on daily.event_day = clock.calendar_day
+    left join {{ calendar }} as earlier on daily.previous_day = earlier.calendar_day
 )
 
 select

@@ -4,17 +4,17 @@
 {% set run = churnhouse.timeline() %}
 {% set events = churnhouse.own('churn_int_events') %}
 {% set calendar = churnhouse.own('churn_int_calendar') %}
-{% set daily = churnhouse.own('churn_int_daily_activity') %}
+{% set breaks = churnhouse.own('churn_int_breaks') %}
 {% set terms = churnhouse.own('churn_int_terms') %}
 
 {% set entry = {
     'days_ago': 'anchors.tracked_day - calendar.tracked_day',
     'event_type': 'events.event_type',
-    'quantity': 'cast(events.quantity as float)',
+    'quantity': 'cast(events.quantity as double)',
 } %}
-{% if run.has_amounts %}{% do entry.update({'amount': 'cast(events.amount as float)'}) %}{% endif %}
+{% if run.has_amounts %}{% do entry.update({'amount': 'cast(events.amount as double)'}) %}{% endif %}
 {% for measure in churnhouse.further_columns(events) %}
-    {% do entry.update({measure.name: 'cast(events.' ~ measure.sql ~ ' as float)'}) %}
+    {% do entry.update({measure.name: 'cast(events.' ~ measure.sql ~ ' as double)'}) %}
 {% endfor %}
 
 with anchors as (
@@ -50,13 +50,13 @@ lapses as (
         qualify from_day < lead(start_day, 1, {{ run.as_of + 1 }}) over forward
     {% else %}
         select
-            daily.customer_id,
+            breaks.customer_id,
             clock.calendar_day as from_day,
-            coalesce(daily.next_day, {{ run.as_of + 1 }}) as until_day
-        from {{ daily }} as daily
+            coalesce(breaks.next_day, {{ run.as_of + 1 }}) as until_day
+        from {{ breaks }} as breaks
+        inner join {{ calendar }} as began on breaks.last_day = began.calendar_day
         inner join {{ calendar }} as clock
-            on daily.tracked_day + {{ run.horizon }} = clock.tracked_day and not clock.is_outage
-        where daily.is_active and coalesce(daily.next_day - daily.event_day > {{ run.horizon }}, true)
+            on began.tracked_day + {{ run.horizon }} = clock.tracked_day and not clock.is_outage
     {% endif %}
 ),
 

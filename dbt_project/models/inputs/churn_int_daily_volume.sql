@@ -1,16 +1,16 @@
--- One row per day with any data: how many customers did the day's most common thing. It comes
--- from the events if there are any, else from the starts and notices of subscriptions.
+-- One row per day with any data: how many customers had an event. Without events, it is the
+-- greater of the day's starts and notices of subscriptions.
 {{ churnhouse.internal() }}
-{% set totals = churnhouse.own('churn_int_event_totals') %}
+{% set days = churnhouse.own('churn_int_customer_days') %}
 {% set subscriptions = churnhouse.own('churn_int_subscription_rows') %}
 
 with happenings as (
     {% if churnhouse.input_relation('events') %}
         select
-            event_day as calendar_day,
-            event_type as happening
-        from {{ totals }}
-        where problem is null
+            day_key as calendar_day,
+            'event' as happening
+        from {{ days }}
+        where row_count > 0
     {% else %}
         select
             started_at as calendar_day,

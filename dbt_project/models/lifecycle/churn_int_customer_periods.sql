@@ -5,13 +5,14 @@
 
 with usage as (
     select
-        customer_id,
-        period_number,
-        bool_or(is_active) as is_active,
-        sum(quantity) as quantity,
-        sum(amount) as amount
-    from {{ churnhouse.own('churn_int_daily_activity') }}
-    group by customer_id, period_number
+        daily.customer_id,
+        calendar.period_number,
+        bool_or(daily.is_active) as is_active,
+        sum(daily.quantity) as quantity,
+        sum(daily.amount) as amount
+    from {{ churnhouse.own('churn_int_daily_activity') }} as daily
+    inner join {{ churnhouse.own('churn_int_calendar') }} as calendar on daily.event_day = calendar.calendar_day
+    group by daily.customer_id, calendar.period_number
 ),
 
 spell_periods as (

@@ -3,11 +3,11 @@
 {{ churnhouse.internal() }}
 {% set run = churnhouse.timeline() %}
 {% set terms = churnhouse.own('churn_int_terms') %}
-{% set daily = churnhouse.own('churn_int_daily_activity') %}
+{% set breaks = churnhouse.own('churn_int_breaks') %}
 {% set calendar = churnhouse.own('churn_int_calendar') %}
 
 {% if run.has_subscriptions %}
     {{ churnhouse.subscription_spells(terms, run) }}
 {% else %}
-    {{ churnhouse.activity_spells(daily, calendar, run) }}
+    {{ churnhouse.activity_spells(breaks, calendar, run) }}
 {% endif %}

@@ -9,12 +9,12 @@
 {% set today = churnhouse.today() if execute else 0 %}
 {% set later = "'after_as_of'" if churnhouse.setting('as_of') is not none else "'stray_date'" %}
 
-{% for input, relation, day, date_column, rows, unreadable_rows in [
-    ('events', events, 'event_day', 'occurred_at', 'row_count', 'unreadable_rows'),
-    ('subscriptions', subscriptions, 'started_at', 'started_at', 'row_count', 'row_count'),
-    ('customers', customers, 'valid_from', 'valid_from', '1', '1'),
-    ('labels', labels, 'label_day', 'as_of_date', '1', '1'),
-    ('campaigns', campaigns, 'assigned_day', 'assigned_at', '1', '1'),
+{% for input, relation, day, date_column, rows in [
+    ('events', events, 'event_day', 'occurred_at', 'row_count'),
+    ('subscriptions', subscriptions, 'started_at', 'started_at', 'row_count'),
+    ('customers', customers, 'valid_from', 'valid_from', '1'),
+    ('labels', labels, 'label_day', 'as_of_date', '1'),
+    ('campaigns', campaigns, 'assigned_day', 'assigned_at', '1'),
 ] %}
     {% set place = "concat_ws(', ', 'customer ' || customer_id, " ~ churnhouse.day_text(day) ~ ", unreadable)" %}
     select
@@ -60,7 +60,7 @@
         'unreadable_value' as check_name,
         '{{ input }}' as input,
         split_part(unreadable, ': ', 1) as column_name,
-        {{ unreadable_rows }} as row_count,
+        {{ rows }} as row_count,
         {{ place }} as example
     from {{ relation }}
     where problem is null and unreadable is not null and coalesce({{ day }} <= {{ run.as_of }}, true)

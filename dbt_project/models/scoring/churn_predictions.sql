@@ -1,8 +1,6 @@
 {{ churnhouse.public_table() }}
-{% set fits = churnhouse.own('churn_int_current_fits') %}
-{% set current = run_query('select model_name, model_id from ' ~ fits ~ ' order by 1') if execute else [] %}
 
-with scores as ({{ churnhouse.predictions(churnhouse.own('churn_int_scored_inputs'), current) }})
+with scores as ({{ churnhouse.predictions(churnhouse.own('churn_int_assessments'), churnhouse.current_fits()) }})
 
 select
     customer_id,

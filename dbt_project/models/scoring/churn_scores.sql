@@ -1,19 +1,25 @@
 {{ churnhouse.public_table() }}
 {% set run = churnhouse.timeline() %}
-{% set kept = '(1 / power(1 + ' ~ churnhouse.setting('discount_rate') ~ ', (from_time + to_time) / 2 / 365.25))' %}
+{% set times = churnhouse.curve_times(run) %}
+{% set halves, areas, discounted = [], [], [] %}
+{% for time in times[:-1] %}
+    {% set length = times[loop.index] - time %}
+    {% set high, low = churnhouse.item_at('survival', loop.index), churnhouse.item_at('survival', loop.index + 1) %}
+    {% set years = (time + length / 2) / 365.25 %}
+    {% do halves.append(
+        'when ' ~ low ~ ' <= 0.5 then ' ~ time ~ ' + ' ~ length ~ ' * (' ~ high ~ ' - 0.5) / (' ~ high ~ ' - ' ~ low ~ ')'
+    ) %}
+    {% do areas.append(length ~ ' * (' ~ high ~ ' + ' ~ low ~ ') / 2') %}
+    {% do discounted.append(areas[-1] ~ ' * %.17e' % (1 + churnhouse.setting('discount_rate')) ** (-years)) %}
+{% endfor %}
 
--- The curve is taken as straight between its points.
 with lives as (
     select
         customer_id,
-        round(min(case
-            when to_survival <= 0.5 and from_survival > 0.5
-                then from_time + (to_time - from_time) * (from_survival - 0.5) / (from_survival - to_survival)
-        end), 6) as median_remaining,
-        round(sum((to_time - from_time) * (from_survival + to_survival) / 2), 6) as expected_remaining,
-        sum((to_time - from_time) * (from_survival + to_survival) / 2 * {{ kept }}) as discounted_days
-    from {{ churnhouse.own('churn_int_curve_pieces') }}
-    group by customer_id
+        round(case {{ halves | join(' ') }} end, 6) as median_remaining,
+        round({{ areas | join(' + ') }}, 6) as expected_remaining,
+        {{ discounted | join(' + ') }} as discounted_days
+    from {{ churnhouse.own('churn_int_curves') }}
 )
 
 select

@@ -1,17 +1,15 @@
 {{ churnhouse.public_table() }}
-{% set pieces = churnhouse.own('churn_int_curve_pieces') %}
+{% set times = churnhouse.list_of_doubles(churnhouse.curve_times(churnhouse.timeline())) %}
 
 select
     customer_id,
-    from_time as time_ahead,
-    from_survival as survival,
+    {{ churnhouse.item_at(times, 'place') }} as time_ahead,
+    element as survival,
     cluster
-from {{ pieces }}
-where from_time = 0
-union all
-select
-    customer_id,
-    to_time as time_ahead,
-    to_survival as survival,
-    cluster
-from {{ pieces }}
+from (
+    select
+        customer_id,
+        cluster,
+        {{ churnhouse.each_numbered_element('survival') }}
+    from {{ churnhouse.own('churn_int_curves') }}
+) as spread

@@ -1,6 +1,7 @@
 {{ churnhouse.public_table() }}
 {% set run = churnhouse.timeline() %}
 {% set period = churnhouse.setting('period') %}
+{% set times = churnhouse.curve_times(run) %}
 
 with coming_days as (
     select {{ churnhouse.each_integer(run.as_of + 1, run.as_of + 36 * run.horizon + 1) }} as calendar_day
@@ -20,18 +21,23 @@ periods as (
     limit 12
 ),
 
-chances as (
+-- Where each period's ends lie among the points of a curve: after which, and how far to the next.
+placed as (
     select
-        pieces.customer_id,
-        periods.start_day,
-        periods.to_time,
-        sum(
-            (pieces.from_survival - pieces.to_survival) / (pieces.to_time - pieces.from_time)
-            * (least(pieces.to_time, periods.to_time) - greatest(pieces.from_time, periods.from_time))
-        ) as chance
-    from {{ churnhouse.own('churn_int_curve_pieces') }} as pieces
-    inner join periods on pieces.from_time < periods.to_time and pieces.to_time > periods.from_time
-    group by all
+        start_day,
+        {% for end in ['from', 'to'] %}
+            case
+                {% for time in times[:-1] %}
+                    when {{ end }}_time <= {{ times[loop.index] }}
+                        then {{ churnhouse.struct({
+                            'place': loop.index,
+                            'part': 'cast(' ~ end ~ '_time - ' ~ time ~ ' as double) / ' ~ (times[loop.index] - time),
+                        }) }}
+                {% endfor %}
+            end as {{ end }}_point,
+        {% endfor %}
+        to_time
+    from periods
 ),
 
 members as (
@@ -41,6 +47,24 @@ members as (
         max_by(segment_value, period_number) as segment_value
     from {{ churnhouse.own('churn_int_segments') }}
     group by customer_id, segment_name
+),
+
+chances as (
+    select
+        members.segment_name,
+        members.segment_value,
+        placed.start_day,
+        placed.to_time,
+        curves.value,
+        {% for point in ['placed.from_point', 'placed.to_point'] %}
+            (
+                {{ churnhouse.item_at('curves.survival', point ~ "['place']") }} * (1 - {{ point }}['part'])
+                + {{ churnhouse.item_at('curves.survival', point ~ "['place'] + 1") }} * {{ point }}['part']
+            ) {{ 'as chance' if loop.last else '-' }}
+        {% endfor %}
+    from {{ churnhouse.own('churn_int_curves') }} as curves
+    inner join members on curves.customer_id = members.customer_id
+    cross join placed
 ),
 
 -- How far the champion's total missed on each day of its backtests, as a log ratio.
@@ -64,22 +88,20 @@ shared as (
 
 totals as (
     select
-        members.segment_name,
-        members.segment_value,
+        chances.segment_name,
+        chances.segment_value,
         chances.start_day,
         max(shared.variance + 0.01 * greatest(chances.to_time / {{ run.horizon }} - 1, 0)) as shared_variance,
         sum(chances.chance) as churners,
         sum(chances.chance * (1 - chances.chance)) as churners_variance,
-        sum(chances.chance * scores.value * 30 / {{ run.horizon }}) as revenue_lost,
-        sum(chances.chance * (1 - chances.chance) * power(scores.value * 30 / {{ run.horizon }}, 2))
+        sum(chances.chance * chances.value * 30 / {{ run.horizon }}) as revenue_lost,
+        sum(chances.chance * (1 - chances.chance) * power(chances.value * 30 / {{ run.horizon }}, 2))
             as revenue_lost_variance,
         count(*) as churners_limit,
-        sum(scores.value * 30 / {{ run.horizon }}) as revenue_lost_limit
+        sum(chances.value * 30 / {{ run.horizon }}) as revenue_lost_limit
     from chances
-    inner join members on chances.customer_id = members.customer_id
-    inner join {{ churnhouse.own('churn_int_champion_scores') }} as scores on chances.customer_id = scores.customer_id
     cross join shared
-    group by members.segment_name, members.segment_value, chances.start_day
+    group by chances.segment_name, chances.segment_value, chances.start_day
 )
 
 select

@@ -30,7 +30,9 @@ unseen as (
         on inputs.customer_id = challenger.customer_id and inputs.snapshot_day = challenger.snapshot_day
 ),
 
-incumbent as ({{ churnhouse.predictions('unseen', incumbents if best else []) }}),
+assessments as ({{ churnhouse.assessments('unseen', incumbents if best else []) }}),
+
+incumbent as ({{ churnhouse.predictions('assessments', incumbents if best else []) }}),
 
 paired as (
     select

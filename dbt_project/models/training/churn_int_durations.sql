@@ -4,7 +4,7 @@
 {% set run = churnhouse.timeline() %}
 {% set lifetimes = churnhouse.own('churn_int_lifetime_rows') %}
 {% set spells = churnhouse.own('churn_int_spells') %}
-{% set daily = churnhouse.own('churn_int_daily_activity') %}
+{% set breaks = churnhouse.own('churn_int_breaks') %}
 {% set calendar = churnhouse.own('churn_int_calendar') %}
 
 with examples as (
@@ -42,5 +42,5 @@ with examples as (
             and examples.snapshot_day >= spells.start_day and examples.snapshot_day < spells.until_day
 
 {% else %}
-    {{ churnhouse.time_to_silence('examples', daily, calendar, run) }}
+    {{ churnhouse.time_to_silence('examples', breaks, calendar, run) }}
 {% endif %}

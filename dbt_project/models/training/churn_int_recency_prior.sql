@@ -13,8 +13,8 @@
     from {{ spells }}
 {% else %}
     select
-        (coalesce(sum(coalesce(next_day, {{ run.as_of + 1 }}) - event_day), 0) + {{ run.horizon }})
-        / (count(next_day) + 1) as wait
+        (coalesce(sum(case when previous_day is null then {{ run.as_of + 1 }} - event_day end), 0) + {{ run.horizon }})
+        / (count(previous_day) + 1) as wait
     from {{ daily }}
     where is_active
 {% endif %}

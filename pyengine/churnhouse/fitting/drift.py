@@ -6,7 +6,7 @@ import numpy as np
 
 from churnhouse.fitting.backtest import Task
 from churnhouse.fitting.vocabulary import SEASON, learn_columns
-from churnhouse_udfs.encoding import field, numbers, positions
+from churnhouse_udfs.rows import field, numbers, positions
 
 
 def feature_bins(task: Task) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 import pyarrow as pa
 
-from churnhouse_udfs.encoding import numbers
+from churnhouse_udfs.rows import numbers
 
 
 class Relation(Protocol):

@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from churnhouse.fitting.examples import Plan, Relation
 from churnhouse.fitting.vocabulary import learn_columns
-from churnhouse_udfs.encoding import field, numbers, positions
+from churnhouse_udfs.rows import field, numbers, positions
 
 FIGURES = [
     "hazard_ratio",

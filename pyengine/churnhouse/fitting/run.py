@@ -33,7 +33,7 @@ def fit_family(family: str, plan: Relation, examples: Relation, **more: Relation
         if family != "recency" and (reason := shortfall(settings, rows, task.folds)):
             return untrained_rows(names, "skipped", reason)
         devices.use_for_jax(settings.device)
-        # Imported late: a run that only scores never loads JAX, XGBoost or numba.
+        # Imported late: a run that only scores never loads JAX or XGBoost.
         module = importlib.import_module(f"churnhouse.fitting.families.{family}")
         tables = {name: relation.to_arrow_table() for name, relation in more.items()}
         return pa.concat_tables(_attempts(task, module.fits(task, **tables)))

@@ -16,8 +16,9 @@ from churnhouse.learn.survival.metrics import (
     integrated_brier,
     leaver_errors,
 )
-from churnhouse_udfs.encoding import Encoding, field, numbers, positions
+from churnhouse_udfs.encoding import Encoding
 from churnhouse_udfs.models import Model
+from churnhouse_udfs.rows import field, numbers, positions
 
 Row = dict[str, Any]
 MOST_JUDGED, GROUPS = 10_000, 10

@@ -7,8 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from churnhouse.fitting.examples import Plan
-from churnhouse_udfs.encoding import Column, Sequence, field, numbers, signed_log
+from churnhouse_udfs.encoding import Column, Sequence
 from churnhouse_udfs.models import ELAPSED
+from churnhouse_udfs.rows import Rows, field, numbers, signed_log
 
 NOT_FEATURES = {"customer_id", "snapshot_day", "days_inactive", ELAPSED}
 SEASON = ("season_sine", "season_cosine")
@@ -17,6 +18,7 @@ FEWEST_HOLDERS = 10
 """A category held by fewer customers would only identify them."""
 MOST_TAPS = 30
 """A horizon longer than this many days is read in bins of several days."""
+_DAY_AND_TYPE = ("days_ago", "event_type")
 
 
 def learn_columns(rows: pa.StructArray, plan: Plan) -> tuple[Column, ...]:
@@ -30,8 +32,13 @@ def learn_columns(rows: pa.StructArray, plan: Plan) -> tuple[Column, ...]:
 
 def learn_sequence(rows: pa.StructArray, plan: Plan, taps: int = MOST_TAPS) -> Sequence:
     """Reads no further back than `rows` reach: a step that training never saw would be noise."""
-    entries = pc.list_flatten(field(rows, "activity"))
-    counts = pc.value_counts(field(entries, "event_type")).to_pylist()
+    given = Rows(rows)
+    entries, owners = given.activity[0].array, given.activity[1]
+    # A type counts once for each day that has it, since a day's entries may not be added up yet.
+    days = pa.table({"row": owners} | {name: field(entries, name) for name in _DAY_AND_TYPE})
+    counts = pc.value_counts(
+        days.group_by(days.column_names).aggregate([])["event_type"]
+    ).to_pylist()
     common = sorted(counts, key=lambda count: (-count["counts"], count["values"]))
     event_types = tuple(count["values"] for count in common[:MOST_EVENT_TYPES])
     measures = tuple(entry.name for entry in entries.type)[3:]
@@ -45,9 +52,10 @@ def learn_sequence(rows: pa.StructArray, plan: Plan, taps: int = MOST_TAPS) -> S
         measures=measures,
         scales=(1.0,) * channels,
     )
-    filled, totals = sequence.totals(rows)
-    squares = np.bincount(filled % channels, totals.astype(np.float64) ** 2, channels)
-    cells = np.bincount(filled % channels, minlength=channels)
+    filled, channel, totals = sequence.totals(given)
+    once = np.unique(filled, return_index=True)[1]
+    squares = np.bincount(channel[once], totals[once].astype(np.float64) ** 2, channels)
+    cells = np.bincount(channel[once], totals[once] != 0, channels)
     return replace(sequence, scales=tuple(np.sqrt((squares + 1) / (cells + 1)).tolist()))
 
 

@@ -75,10 +75,9 @@ def initialise(inputs: Inputs, seed: int, design: Design = WHOLE) -> Params:
 
 def guided_cell(layer: Layer, h: Array, c: Array, x: Array, status: Array) -> tuple[Array, Array]:
     """One step of equation 6: an LSTM that also reads the previous status, [1, B]."""
-    weights, biases = layer
-    forget, write, show, candidate = jnp.split(
-        weights @ jnp.concatenate([h, x, status]) + biases, 4
-    )
+    # With a row of ones, the one product adds the biases too.
+    gates = jnp.concatenate(layer, 1) @ jnp.concatenate([h, x, status, jnp.ones_like(status)])
+    forget, write, show, candidate = jnp.split(gates, 4)
     c = jax.nn.sigmoid(forget) * c + jax.nn.sigmoid(write) * jnp.tanh(candidate)
     return jax.nn.sigmoid(show) * jnp.tanh(c), c
 

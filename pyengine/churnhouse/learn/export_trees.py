@@ -1,4 +1,4 @@
-"""Writes trees as ONNX, so that scoring needs neither numba nor XGBoost."""
+"""Writes trees as ONNX, so that a fit doesn't depend on what grew it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -18,7 +18,8 @@ from churnhouse.learn import bla_training
 from churnhouse.learn.bla import WHOLE, Design
 from churnhouse.learn.bla_training import Sequences, Trial
 from churnhouse.learn.threads import in_threads
-from churnhouse_udfs.encoding import Encoding, matrix, numbers
+from churnhouse_udfs.encoding import Encoding, matrix
+from churnhouse_udfs.rows import Rows, numbers
 
 SEEDS = 4
 FEWEST_ROUNDS = 5
@@ -53,7 +54,7 @@ class _Source:
         dynamic[:, -1], labels[:, -1] = inputs["dynamic"], self.examples.labels
         steps = self.steps.filter(pa.array(self.steps["steps_ago"].to_numpy() < count))
         places = steps["example_number"].to_numpy(), count - 1 - steps["steps_ago"].to_numpy()
-        dynamic[places] = matrix(encoding.groups["dynamic"], steps["inputs"].combine_chunks())
+        dynamic[places] = matrix(encoding.groups["dynamic"], Rows(steps["inputs"].combine_chunks()))
         labels[places] = numbers(steps["churned"].combine_chunks())
 
         # Held-out rows are later than all of `train`, and so count equally.

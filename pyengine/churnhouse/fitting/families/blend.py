@@ -12,8 +12,9 @@ from churnhouse.fitting.backtest import Task
 from churnhouse.fitting.fit import Artifact, Fit
 from churnhouse.learn.blending import blend_weights
 from churnhouse.learn.export import to_onnx
-from churnhouse_udfs.encoding import Column, Encoding, field, numbers
+from churnhouse_udfs.encoding import Column, Encoding
 from churnhouse_udfs.models import log_odds
+from churnhouse_udfs.rows import field, numbers
 
 
 def fits(task: Task, members: pa.Table) -> Iterator[Fit]:

@@ -14,7 +14,7 @@ from churnhouse.fitting.vocabulary import learn_sequence
 from churnhouse.learn import readable
 from churnhouse.learn.export import to_onnx
 from churnhouse_udfs.encoding import Encoding
-from churnhouse_udfs.models import in_parts
+from churnhouse_udfs.rows import in_parts
 
 MOST_ROWS = 25_000
 Rows = list[dict[str, Any]]

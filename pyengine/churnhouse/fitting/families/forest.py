@@ -20,7 +20,8 @@ from churnhouse.learn.survival import forest as forests
 from churnhouse.learn.survival.clusters import Clusters, find_clusters
 from churnhouse.learn.survival.lifetimes import Lifetimes
 from churnhouse.learn.survival.metrics import concordance, evaluation_times, integrated_brier
-from churnhouse_udfs.encoding import Column, Curve, Encoding, field, positions
+from churnhouse_udfs.encoding import Column, Curve, Encoding
+from churnhouse_udfs.rows import field, positions
 
 LEAF_SIZES = (2, 5, 15, 50, 150)
 MOST_LEAVES = 2000

@@ -18,7 +18,8 @@ from churnhouse.fitting.fit import Artifact, Fit
 from churnhouse.fitting.folds import FEWEST_TO_TRAIN, Fold
 from churnhouse.learn.export import to_onnx
 from churnhouse.learn.monotone import RisingCurve
-from churnhouse_udfs.encoding import MOST_DEVIATIONS, Column, Encoding, field
+from churnhouse_udfs.encoding import MOST_DEVIATIONS, Column, Encoding
+from churnhouse_udfs.rows import field
 
 LOG_SCALE = 2.0
 """Keeps the logarithm of any number of days inside the encoding's range."""

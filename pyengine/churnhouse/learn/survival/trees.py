@@ -8,8 +8,9 @@ statistic in one pass.
 
 from typing import Any
 
-import numba
 import numpy as np
+
+from churnhouse_udfs.compiling import numba
 
 BINS = 64
 MISSING = 0
