@@ -47,7 +47,7 @@ def auc(train, test, outcomes):
         )
 
     rows = boosting.Rows(matrix(train), train["churned"].to_numpy(), train["weight"].to_numpy())
-    scores = boosting.boost(rows, depth=3, rounds=150).predict(xgboost.DMatrix(matrix(test)))
+    scores = boosting.boost(rows, {3: 150})[0].predict(xgboost.DMatrix(matrix(test)))
     return roc_auc_score([outcomes[customer] for customer in test["customer_id"]], scores)
 
 

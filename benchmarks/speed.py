@@ -76,7 +76,7 @@ def project(work, data, out, models="null"):
     if out:
         shutil.copy(out / "build" / "build.duckdb", folder)
     measure("dbt", "deps", cwd=folder)
-    variables = f"""{{churn_customers: "{{{{ ref('customers') }}}}", churn_models: {models}}}"""
+    variables = f"""{{churn_customers: "{{{{ ref('customers') }}}}", churn_models: {models}, churn_reasons: {bool(out)}}}"""
     return folder, ("run", "--vars", variables)
 
 

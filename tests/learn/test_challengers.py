@@ -32,7 +32,7 @@ def test_logistic_equals_scikit_learns():
 
 def test_exported_xgboost_equals_xgboost_on_ties_and_missing_values():
     rows = boosting.Rows(np.where(X > 1.5, np.nan, X), LABELS, WEIGHTS)
-    booster = boosting.boost(rows, depth=4, rounds=30)
+    (booster,) = boosting.boost(rows, {4: 30})
     ours = Session(boosting.export([booster, booster], rows.rate)).run({"raw": rows.x})
     assert np.allclose(ours, booster.predict(xgboost.DMatrix(rows.x)), atol=1e-5)
 

@@ -97,7 +97,7 @@ def test_bound_inputs_give_the_plain_result(network, pretended_gpu, monkeypatch)
 
 def test_networks_go_to_the_gpu_and_trees_do_not(network, pretended_gpu):
     data = boosting.Rows(np.arange(200.0)[:, None], np.arange(200) % 2, np.ones(200))
-    trees = boosting.export([boosting.boost(data, 2, 2)], 0.5)
+    trees = boosting.export(boosting.boost(data, {2: 2}), 0.5)
     for graph, device in [(network[0][0], "auto"), (network[0][0], "cpu"), (trees, "cuda")]:
         sessions.Session(graph, device)
     assert pretended_gpu == [True, False, False]

@@ -88,5 +88,9 @@ class Model:
             usual = np.exp(-curve.tail_hazard * times.clip(0))
             return ((1 - _UNSEEN_SHARE) * own + _UNSEEN_SHARE * usual).clip(1e-300)
 
-        start = elapsed[:, None]
+        # Rows mostly share their times, which then need placing only once.
+        start, ahead = (
+            own[:1] if (own == own[:1]).all() else own
+            for own in (elapsed[:, None], np.atleast_2d(ahead))
+        )
         return (at(start.clip(0) + ahead) / at(start)).clip(0, 1)

@@ -6,6 +6,12 @@
 {% set calendar = churnhouse.own('churn_int_calendar') %}
 {% set breaks = churnhouse.own('churn_int_breaks') %}
 {% set terms = churnhouse.own('churn_int_terms') %}
+{% set days = churnhouse.own('churn_int_snapshot_days') %}
+{#- As a constant, this lets the engine skip the older part of the log. #}
+{% set first_day = run_query(
+    'select min(calendar_day) from ' ~ calendar
+    ~ ' where tracked_day > (select min(tracked_day) from ' ~ days ~ ') - ' ~ run.history
+)[0][0] if execute %}
 
 {% set entry = {
     'days_ago': 'anchors.tracked_day - calendar.tracked_day',
@@ -19,7 +25,7 @@
 
 with anchors as (
     select snapshots.*
-    from {{ churnhouse.own('churn_int_snapshot_days') }} as snapshots
+    from {{ days }} as snapshots
     inner join {{ churnhouse.own('churn_int_anchors') }} as anchors
         on snapshots.customer_id = anchors.customer_id and snapshots.snapshot_day = anchors.snapshot_day
 ),
@@ -35,6 +41,7 @@ activity as (
         on
             events.customer_id = anchors.customer_id and events.event_day <= anchors.snapshot_day
             and calendar.tracked_day > anchors.tracked_day - {{ run.history }}
+    where events.event_day >= {{ first_day or 0 }}
     group by anchors.customer_id, anchors.snapshot_day
 ),
 

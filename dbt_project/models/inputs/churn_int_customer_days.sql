@@ -35,6 +35,38 @@ sums as (
     from {{ totals }}
     where problem is null and {{ is_due }}
     group by customer_id, day_key
+),
+
+-- Sorting every day would take longer than all the rest. A month of them fits in one number's bits.
+masks as (
+    select
+        customer_id,
+        day_key >> 5 as block,
+        bit_or(cast(1 as bigint) << (day_key & 31)) as mask,
+        max(day_key) as last_day
+    from {{ totals }}
+    where problem is null and {{ is_due }} and {{ is_active }}
+    group by 1, 2
+    {% if changed %}
+        union all
+        select
+            customer_id,
+            {{ churnhouse.no_day() }} as block,
+            0 as mask,
+            max(day_key) as last_day
+        from {{ this }}
+        where is_active and day_key < {{ changed[0] }}
+        group by customer_id
+    {% endif %}
+),
+
+blocks as (
+    select
+        customer_id,
+        block,
+        mask,
+        lag(last_day) over (partition by customer_id order by block) as day_before
+    from masks
 )
 
 select
@@ -43,22 +75,16 @@ select
     case
         when sums.is_active
             then coalesce(
-                lag(sums.day_key) over (partition by sums.customer_id, sums.is_active order by sums.day_key),
-                {{ 'kept.last_day' if changed else 'null' }}
+                32 * blocks.block + cast(floor(log2(
+                    nullif(blocks.mask & ((cast(1 as bigint) << (sums.day_key & 31)) - 1), 0) + 0.5
+                )) as integer),
+                blocks.day_before
             )
     end as previous_day
 from sums
 inner join days on sums.day_key = days.day_key
+left join blocks on sums.customer_id = blocks.customer_id and sums.day_key >> 5 = blocks.block
 {% if changed %}
-    left join (
-        select
-            customer_id,
-            max(day_key) as last_day
-        from {{ this }}
-        where is_active and day_key < {{ changed[0] }}
-        group by customer_id
-    ) as kept on sums.customer_id = kept.customer_id
-
     union all
     select
         null as customer_id,

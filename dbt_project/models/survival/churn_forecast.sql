@@ -49,10 +49,20 @@ members as (
     group by customer_id, segment_name
 ),
 
-chances as (
+curves as {{ churnhouse.once() }} (
     select
         members.segment_name,
         members.segment_value,
+        curves.value,
+        curves.survival
+    from {{ churnhouse.own('churn_int_curves') }} as curves
+    inner join members on curves.customer_id = members.customer_id
+),
+
+chances as (
+    select
+        curves.segment_name,
+        curves.segment_value,
         placed.start_day,
         placed.to_time,
         curves.value,
@@ -62,8 +72,7 @@ chances as (
                 + {{ churnhouse.item_at('curves.survival', point ~ "['place'] + 1") }} * {{ point }}['part']
             ) {{ 'as chance' if loop.last else '-' }}
         {% endfor %}
-    from {{ churnhouse.own('churn_int_curves') }} as curves
-    inner join members on curves.customer_id = members.customer_id
+    from curves
     cross join placed
 ),
 

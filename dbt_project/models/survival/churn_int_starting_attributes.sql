@@ -6,13 +6,19 @@
 {% set leaks = churnhouse.own('churn_int_leaks') %}
 {% set left_out = run_query('select feature from ' ~ leaks ~ ' where is_left_out').columns[0].values() if execute %}
 
-with sampled as (
+with drawn as (
+    select *
+    from {{ churnhouse.own('churn_int_lifetimes') }}
+    where {{ churnhouse.setting('models') | length > 0 }}
+    order by md5(customer_id), start_day
+    limit 100000
+),
+
+sampled as (
     select
         *,
         row_number() over (order by md5(customer_id), start_day) as lifetime_number
-    from {{ churnhouse.own('churn_int_lifetimes') }}
-    where {{ churnhouse.setting('models') | length > 0 }}
-    qualify lifetime_number <= 100000
+    from drawn
 )
 
 select

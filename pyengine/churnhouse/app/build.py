@@ -13,7 +13,7 @@ from churnhouse.app.scaffold import TEMPLATES
 from churnhouse_udfs.errors import ChurnhouseError, Failure, in_use, is_locked
 from churnhouse_udfs.sql import literal
 
-MEMORY_PER_CORE = 1_500_000_000
+MEMORY_PER_CORE = 2_000_000_000
 
 
 def _target() -> dict[str, Any]:

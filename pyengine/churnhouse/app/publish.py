@@ -105,8 +105,9 @@ def publish(
 def _new_database(cursor: DuckDBPyConnection, path: Path) -> Iterator[None]:
     """Within the block, bare names belong to a new file."""
     ((home,),) = cursor.execute("select current_database()").fetchall()
-    # DuckDB 1.x clients cannot open the newer default format.
-    cursor.execute(f"attach {literal(path)} as churn_draft (storage_version 'v1.0.0')")
+    # DuckDB 1.x clients cannot open the newer default format, which is faster to write.
+    options = "(storage_version 'v1.0.0')" if path.name == SERVING_FILE else ""
+    cursor.execute(f"attach {literal(path)} as churn_draft {options}")
     try:
         cursor.execute("use churn_draft")
         yield

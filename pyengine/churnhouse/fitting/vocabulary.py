@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from churnhouse.fitting.examples import Plan
 from churnhouse_udfs.encoding import Column, Sequence
 from churnhouse_udfs.models import ELAPSED
-from churnhouse_udfs.rows import Rows, field, numbers, signed_log
+from churnhouse_udfs.rows import Rows, field, in_parts, numbers, signed_log
 
 NOT_FEATURES = {"customer_id", "snapshot_day", "days_inactive", ELAPSED}
 SEASON = ("season_sine", "season_cosine")
@@ -32,8 +32,8 @@ def learn_columns(rows: pa.StructArray, plan: Plan) -> tuple[Column, ...]:
 
 def learn_sequence(rows: pa.StructArray, plan: Plan, taps: int = MOST_TAPS) -> Sequence:
     """Reads no further back than `rows` reach: a step that training never saw would be noise."""
-    given = Rows(rows)
-    entries, owners = given.activity[0].array, given.activity[1]
+    flattened, owners = Rows(rows).activity
+    entries = flattened.array
     # A type counts once for each day that has it, since a day's entries may not be added up yet.
     days = pa.table({"row": owners} | {name: field(entries, name) for name in _DAY_AND_TYPE})
     counts = pc.value_counts(
@@ -52,10 +52,12 @@ def learn_sequence(rows: pa.StructArray, plan: Plan, taps: int = MOST_TAPS) -> S
         measures=measures,
         scales=(1.0,) * channels,
     )
-    filled, channel, totals = sequence.totals(given)
-    once = np.unique(filled, return_index=True)[1]
-    squares = np.bincount(channel[once], totals[once].astype(np.float64) ** 2, channels)
-    cells = np.bincount(channel[once], totals[once] != 0, channels)
+    squares, cells = np.zeros((2, channels))
+    for part in in_parts(rows):
+        filled, channel, totals = sequence.totals(part)
+        once = np.unique(filled, return_index=True)[1]
+        squares += np.bincount(channel[once], totals[once].astype(np.float64) ** 2, channels)
+        cells += np.bincount(channel[once], totals[once] != 0, channels)
     return replace(sequence, scales=tuple(np.sqrt((squares + 1) / (cells + 1)).tolist()))
 
 

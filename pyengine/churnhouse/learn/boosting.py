@@ -1,7 +1,9 @@
 """Gradient-boosted trees, by XGBoost."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import xgboost
@@ -12,7 +14,7 @@ from churnhouse.learn.threads import in_threads
 
 DEPTHS = (2, 4, 6)
 MOST_ROUNDS, PATIENCE = 600, 40
-SETTINGS = {
+SETTINGS: dict[str, Any] = {
     "objective": "binary:logistic",
     "learning_rate": 0.05,
     "subsample": 0.7,
@@ -32,9 +34,11 @@ class Rows:
     labels: np.ndarray
     weights: np.ndarray
 
-    def matrix(self) -> xgboost.DMatrix:
-        return xgboost.DMatrix(
-            self.x, self.labels, weight=self.weights / self.weights.mean(), nthread=1
+    def matrix(self, like: xgboost.DMatrix | None = None) -> xgboost.DMatrix:
+        """Finding the bins is slow, and is spared by those of `like`."""
+        weights, bins = self.weights / self.weights.mean(), SETTINGS["max_bin"]
+        return xgboost.QuantileDMatrix(
+            self.x, self.labels, weight=weights, ref=like, max_bin=bins, nthread=1
         )
 
     @property
@@ -42,26 +46,35 @@ class Rows:
         return float(np.average(self.labels, weights=self.weights))
 
 
-def tune(train: Rows, validation: Rows, device: str = "cpu") -> dict[int, int]:
-    """For each depth, the number of rounds with the lowest validation loss."""
+def tune(train: Rows, validation: Rows, device: str = "cpu") -> dict[int, xgboost.Booster]:
+    """For each depth, a booster that went on until the validation loss had long stopped falling."""
 
-    def best_rounds(depth: int) -> int:
-        booster = xgboost.train(
-            SETTINGS | {"max_depth": depth, "base_score": train.rate, "device": device},
-            train.matrix(),
-            MOST_ROUNDS,
-            evals=[(validation.matrix(), "validation")],
-            early_stopping_rounds=PATIENCE,
-            verbose_eval=False,
-        )
-        return booster.best_iteration + 1
+    def stopping(own: xgboost.DMatrix) -> dict[str, Any]:
+        evals = [(validation.matrix(own), "validation")]
+        return {"evals": evals, "early_stopping_rounds": PATIENCE, "verbose_eval": False}
 
-    return dict(zip(DEPTHS, in_threads(best_rounds, DEPTHS), strict=True))
+    return _boost(train, dict.fromkeys(DEPTHS, MOST_ROUNDS), device, stopping)
 
 
-def boost(rows: Rows, depth: int, rounds: int, device: str = "cpu") -> xgboost.Booster:
-    settings = SETTINGS | {"max_depth": depth, "base_score": rows.rate, "device": device}
-    return xgboost.train(settings, rows.matrix(), rounds)
+def boost(rows: Rows, rounds: dict[int, int], device: str = "cpu") -> list[xgboost.Booster]:
+    """A booster for each depth in `rounds`."""
+    return list(_boost(rows, rounds, device, lambda _: {}).values())
+
+
+def _boost(
+    rows: Rows,
+    rounds: dict[int, int],
+    device: str,
+    options: Callable[[xgboost.DMatrix], dict[str, Any]],
+) -> dict[int, xgboost.Booster]:
+    binned = rows.matrix()
+
+    def train(depth: int) -> xgboost.Booster:
+        own = rows.matrix(binned)  # threads may not share one
+        settings = SETTINGS | {"max_depth": depth, "base_score": rows.rate, "device": device}
+        return xgboost.train(settings, own, rounds[depth], **options(own))
+
+    return dict(zip(rounds, in_threads(train, rounds), strict=True))
 
 
 def gain_shares(boosters: list[xgboost.Booster]) -> np.ndarray:

@@ -19,12 +19,11 @@ from churnhouse.learn.bla import WHOLE, Design
 from churnhouse.learn.bla_training import Sequences, Trial
 from churnhouse.learn.threads import in_threads
 from churnhouse_udfs.encoding import Encoding, matrix
-from churnhouse_udfs.rows import Rows, numbers
+from churnhouse_udfs.rows import Rows, in_parts, numbers
 
 SEEDS = 4
 FEWEST_ROUNDS = 5
 """A validation period that is unlike the training one can stop tuning at once."""
-_PACKED_AT_ONCE = 4096
 _SCALED_FROM = 8192
 
 
@@ -44,9 +43,11 @@ class _Source:
         rows = self.examples.inputs
         shapes = {name: values.shape[1:] for name, values in encoding.pack(rows[:1]).items()}
         inputs = {name: np.empty((len(rows), *shape), np.float32) for name, shape in shapes.items()}
-        for start in range(0, len(rows), _PACKED_AT_ONCE):
-            for name, values in encoding.pack(rows[start : start + _PACKED_AT_ONCE]).items():
-                inputs[name][start : start + len(values)] = values
+        start = 0
+        for part in in_parts(rows):
+            for name, values in encoding.pack(part).items():
+                inputs[name][start : start + len(part)] = values
+            start += len(part)
 
         count = shapes["status"][0]
         dynamic = np.zeros((len(rows), count, *shapes["dynamic"]), np.float32)

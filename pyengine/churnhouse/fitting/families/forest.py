@@ -4,7 +4,7 @@ From events and subscriptions, a row is a snapshot and time counts from it. From
 table, a row is a whole lifetime.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -39,7 +39,8 @@ class _Grown:
     clusters: Clusters
     single: forests.Forest | None
     leaf_size: int
-    out_of_bag_error: float
+    out_of_bag_error: Callable[[], float]
+    """Only the final forest's is asked for."""
 
 
 def fits(task: Task) -> Iterator[Fit]:
@@ -61,7 +62,7 @@ def fits(task: Task) -> Iterator[Fit]:
         errors = survival_report.errors(task, whole, task.folds[-1], judged[-1].artifact.model)
         details = {
             "leaf_size": final.leaf_size,
-            "out_of_bag_error": round(final.out_of_bag_error, 6),
+            "out_of_bag_error": round(final.out_of_bag_error(), 6),
         }
         lists = {} if task.plan.has_labels else {"metrics": metrics}  # labels have no durations
         if single := judged[-1].single:
@@ -126,21 +127,25 @@ def _grow(task: Task, rows: np.ndarray, known: Lifetimes, is_hybrid: bool) -> _G
 
     clusters = find_clusters(scaled, known.churned) if is_hybrid else Clusters(scaled[:1], [], [])
     members = clusters.assign(scaled)
-    parts, risk = [], np.empty(len(x))
-    for cluster in range(len(clusters.centres)):
-        own = members == cluster
-        forest = forests.grow_forest(
+    groups = [members == cluster for cluster in range(len(clusters.centres))]
+    parts = [
+        forests.grow_forest(
             x[own], known[own], size=size, leaf_size=leaf_size, tried=tried, times=times
         )
-        risk[own] = forest.risk(forest.out_of_bag(x[own]))
-        parts.append(forest)
+        for own in groups
+    ]
+
+    def out_of_bag_error() -> float:
+        risk = np.empty(len(x))
+        for own, forest in zip(groups, parts, strict=True):
+            risk[own] = forest.risk(forest.out_of_bag(x[own]))
+        return 1 - concordance(known, risk)
+
     graph = survival_graph(
         [part.plain_trees() for part in parts], x.shape[1], len(times), clusters.centres
     )
     single = None if is_hybrid else parts[0]
-    return _Grown(
-        Artifact(graph, encoding), clusters, single, leaf_size, 1 - concordance(known, risk)
-    )
+    return _Grown(Artifact(graph, encoding), clusters, single, leaf_size, out_of_bag_error)
 
 
 def _leaf_size(x: np.ndarray, known: Lifetimes, times: np.ndarray, tried: int | None) -> int:

@@ -18,7 +18,6 @@ from churnhouse.fitting.folds import Fold
 from churnhouse.fitting.tabular import arrays, learn_tree_encoding
 from churnhouse.learn import boosting
 from churnhouse.learn.boosting import Rows
-from churnhouse.learn.threads import in_threads
 from churnhouse_udfs.encoding import Cell
 
 FEWEST_ROUNDS = 80
@@ -27,25 +26,25 @@ FEWEST_ROUNDS = 80
 
 def fits(task: Task) -> Iterator[Fit]:
     tuning, device = task.tuning_fold, devices.for_xgboost(task.plan.device)
-    encoding = learn_tree_encoding(task, tuning.train)
+    tuning_encoding = learn_tree_encoding(task, tuning.train)
     known, unseen = (
-        Rows(*arrays(task, encoding, rows)) for rows in (tuning.train, tuning.held_out)
+        Rows(*arrays(task, tuning_encoding, rows)) for rows in (tuning.train, tuning.held_out)
     )
-    rounds = {
-        depth: max(best, FEWEST_ROUNDS)
-        for depth, best in boosting.tune(known, unseen, device).items()
-    }
+    tuned = boosting.tune(known, unseen, device)
+    rounds = {depth: max(own.best_iteration + 1, FEWEST_ROUNDS) for depth, own in tuned.items()}
+    is_long_enough = all(own.num_boosted_rounds() >= rounds[depth] for depth, own in tuned.items())
 
     gains = []
 
-    def train(rows: np.ndarray, _: Fold | None) -> Artifact:
+    def train(rows: np.ndarray, fold: Fold | None) -> Artifact:
+        if fold is tuning and is_long_enough:
+            shortened = [own[: rounds[depth]] for depth, own in tuned.items()]
+            return Artifact(boosting.export(shortened, known.rate), tuning_encoding)
         encoding = learn_tree_encoding(task, rows)
         data = Rows(*arrays(task, encoding, rows))
         growth = (len(data.x) / len(known.x)) ** 0.25
-        boosters = in_threads(
-            lambda depth: boosting.boost(data, depth, math.ceil(rounds[depth] * growth), device),
-            rounds,
-        )
+        longer = {depth: math.ceil(count * growth) for depth, count in rounds.items()}
+        boosters = boosting.boost(data, longer, device)
         gains.append(boosting.gain_shares(boosters))
         return Artifact(boosting.export(boosters, data.rate), encoding)
 
