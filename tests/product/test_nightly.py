@@ -129,6 +129,38 @@ def test_a_short_replay_ends_as_a_rebuild_does(tmp_path):
     assert replay(tmp_path, 400, [40, 24, 8, 0], models=[]) == []
 
 
+def assert_same_inputs(one, other):
+    """A day's entries may or may not be added up, so they are compared as sums."""
+    entries = "(select customer_id, unnest(activity, recursive := true) from _.model_inputs)"
+    for query in (
+        "select * exclude (checksum) from _.customer_days where row_count > 0",
+        "from _.snapshots",
+        f"select customer_id, days_ago, event_type::text, sum(quantity), sum(amount) from {entries} group by all",
+    ):
+        ours, theirs = (own.internal(query) for own in (one, other))
+        assert len(theirs)
+        assert ours.select(theirs.columns).sort(pl.all()).equals(theirs.sort(pl.all()))
+
+
+@pytest.mark.parametrize("copies", [1, 3])
+def test_late_and_withdrawn_events_give_what_a_rebuild_does(tmp_path, copies):
+    events = pl.concat([random_log(copies)] * copies).with_row_index()
+    when, settings = pl.col("occurred_at"), {"models": [], "active_event_types": ["order"]}
+    is_late = (when > day(390)) | ((when > day(370)) & (pl.col("index") % 3 == 0))
+    analyse(tmp_path / "daily", settings, events=events.filter(~is_late))
+    later = events.filter(when != day(365))
+    daily, rebuilt = (analyse(tmp_path / n, settings, events=later) for n in ("daily", "rebuilt"))
+    assert_same_inputs(daily, rebuilt)
+    assert differences(daily.out, rebuilt.out, DESCRIPTIVE) == []
+
+    # A log is added up only where that saves rows.
+    assert rebuilt.internal("select count(*) from _.event_totals").item() == len(later) // copies
+    orders = later.filter(event_type="order").select("customer_id", when).unique().sort(pl.all())
+    expected = orders.select(when - when.shift().over("customer_id")).to_series().dt.total_days()
+    gaps = "select event_day - previous_day from _.daily_activity where is_active order by customer_id, event_day"
+    assert daily.internal(gaps).to_series().to_list() == expected.to_list()
+
+
 def test_any_change_to_a_past_day_is_seen(tmp_path):
     events = random_log(2).with_row_index("event_id").with_columns(minutes=pl.col("amount") % 7)
     analyse(tmp_path / "daily", {"models": []}, events=events)
@@ -142,12 +174,22 @@ def test_any_change_to_a_past_day_is_seen(tmp_path):
         how="vertical_relaxed",
     ).filter(pl.col("occurred_at").ne_missing(day(200)))
     aliases = table("alias_id customer_id", ("c1", "c2"))
-    for settings in ({"models": []}, {"models": [], "measures": ["minutes"]}):
+    for settings in (
+        {"models": []},
+        {"models": [], "measures": ["minutes"], "active_event_types": ["order"]},
+    ):
         daily, rebuilt = (
             analyse(tmp_path / name, settings, events=later, identities=aliases)
             for name in ("daily", f"rebuilt{len(settings)}")
         )
-        query = "select columns(*) from _.event_totals where row_count > 0"
-        totals = [own.internal(query) for own in (daily, rebuilt)]
-        assert totals[0].select(totals[1].columns).sort(pl.all()).equals(totals[1].sort(pl.all()))
+        assert_same_inputs(daily, rebuilt)
         assert differences(daily.out, rebuilt.out, DESCRIPTIVE) == []
+
+
+def test_reasons_can_be_left_out(yesterday, results):
+    assert yesterday.value("select count(*) from churn_score_reasons") > 0
+    analyse(results.out.parent, {"models": [], "reasons": False}, events=BEFORE, **INPUTS)
+    assert results.value("select count(*) from churn_score_reasons") == 0
+    assert results.rows("from churn_scores order by all") == yesterday.rows(
+        "from churn_scores order by all"
+    )

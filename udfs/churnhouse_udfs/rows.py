@@ -33,6 +33,8 @@ def numbers(values: pa.Array) -> np.ndarray:
 
 def positions(values: pa.Array, vocabulary: tuple[str, ...]) -> np.ndarray:
     """Each value's place in `vocabulary`, or its length for any other. Null counts as ''."""
+    if pa.types.is_dictionary(values.type) and not values.null_count:
+        return positions(values.dictionary, vocabulary)[values.indices.to_numpy()]
     texts = pc.fill_null(pc.cast(values, pa.string()), "")
     found = pc.index_in(texts, value_set=pa.array(vocabulary, pa.string()))
     return pc.fill_null(found, len(vocabulary)).to_numpy()

@@ -41,3 +41,14 @@
         case when abs({{ value }}) >= 100 then format('{:,.0f}', {{ value }}) else format('{:.3g}', {{ value }}) end
     {%- endif -%}
 {%- endmacro %}
+
+
+{#- A text that is one of those that `query` selects. If they are few, DuckDB holds it in one byte. -#}
+{% macro compact_text(value, query) -%}
+    {%- set known = run_query(query ~ ' limit 255').columns[0].values() if execute and not churnhouse.is_spark() else [] -%}
+    {%- if 0 < known | length < 255 and (known | join).isprintable() -%}
+        cast({{ value }} as enum({% for text in known %}{{ churnhouse.text(text) }}{{ ', ' if not loop.last }}{% endfor %}))
+    {%- else -%}
+        {{ value }}
+    {%- endif -%}
+{%- endmacro %}

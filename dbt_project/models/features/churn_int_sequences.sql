@@ -15,7 +15,7 @@
 
 {% set entry = {
     'days_ago': 'anchors.tracked_day - calendar.tracked_day',
-    'event_type': 'events.event_type',
+    'event_type': churnhouse.compact_text('events.event_type', 'select distinct event_type from ' ~ events ~ ' order by 1'),
     'quantity': 'cast(events.quantity as double)',
 } %}
 {% if run.has_amounts %}{% do entry.update({'amount': 'cast(events.amount as double)'}) %}{% endif %}

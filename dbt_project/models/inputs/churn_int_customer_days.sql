@@ -37,54 +37,32 @@ sums as (
     group by customer_id, day_key
 ),
 
--- Sorting every day would take longer than all the rest. A month of them fits in one number's bits.
-masks as (
+-- This also leaves each customer's days together, which halves the time of what reads them.
+ordered as (
     select
-        customer_id,
-        day_key >> 5 as block,
-        bit_or(cast(1 as bigint) << (day_key & 31)) as mask,
-        max(day_key) as last_day
-    from {{ totals }}
-    where problem is null and {{ is_due }} and {{ is_active }}
-    group by 1, 2
-    {% if changed %}
-        union all
+        *,
+        lag(day_key) over (partition by customer_id, is_active order by day_key) as previous_day
+    from sums
+)
+
+select
+    {{ churnhouse.all_but('ordered', 'previous_day') }},
+    days.checksum,
+    case
+        when ordered.is_active then coalesce(ordered.previous_day, {{ 'kept.last_day' if changed else 'null' }})
+    end as previous_day
+from ordered
+inner join days on ordered.day_key = days.day_key
+{% if changed %}
+    left join (
         select
             customer_id,
-            {{ churnhouse.no_day() }} as block,
-            0 as mask,
             max(day_key) as last_day
         from {{ this }}
         where is_active and day_key < {{ changed[0] }}
         group by customer_id
-    {% endif %}
-),
+    ) as kept on ordered.customer_id = kept.customer_id
 
-blocks as (
-    select
-        customer_id,
-        block,
-        mask,
-        lag(last_day) over (partition by customer_id order by block) as day_before
-    from masks
-)
-
-select
-    sums.*,
-    days.checksum,
-    case
-        when sums.is_active
-            then coalesce(
-                32 * blocks.block + cast(floor(log2(
-                    nullif(blocks.mask & ((cast(1 as bigint) << (sums.day_key & 31)) - 1), 0) + 0.5
-                )) as integer),
-                blocks.day_before
-            )
-    end as previous_day
-from sums
-inner join days on sums.day_key = days.day_key
-left join blocks on sums.customer_id = blocks.customer_id and sums.day_key >> 5 = blocks.block
-{% if changed %}
     union all
     select
         null as customer_id,

@@ -18,7 +18,7 @@ FEWEST_HOLDERS = 10
 """A category held by fewer customers would only identify them."""
 MOST_TAPS = 30
 """A horizon longer than this many days is read in bins of several days."""
-_DAY_AND_TYPE = ("days_ago", "event_type")
+_DAY_AND_TYPE = {"days_ago": pa.int64(), "event_type": pa.string()}
 
 
 def learn_columns(rows: pa.StructArray, plan: Plan) -> tuple[Column, ...]:
@@ -35,7 +35,10 @@ def learn_sequence(rows: pa.StructArray, plan: Plan, taps: int = MOST_TAPS) -> S
     flattened, owners = Rows(rows).activity
     entries = flattened.array
     # A type counts once for each day that has it, since a day's entries may not be added up yet.
-    days = pa.table({"row": owners} | {name: field(entries, name) for name in _DAY_AND_TYPE})
+    days = pa.table(
+        {"row": owners}
+        | {name: field(entries, name).cast(kind) for name, kind in _DAY_AND_TYPE.items()}
+    )
     counts = pc.value_counts(
         days.group_by(days.column_names).aggregate([])["event_type"]
     ).to_pylist()
