@@ -12,6 +12,7 @@ import shutil
 from pathlib import Path
 
 import duckdb
+import yaml
 
 from churnhouse.app.files.staging import Inputs, stage
 from real_sets import SETS
@@ -73,6 +74,9 @@ def project(work, data, out, models="null"):
     for name in ("events", "customers"):
         model = f"{{{{ config(materialized='view') }}}} from '{data / name}.parquet'"
         (folder / "models" / f"{name}.sql").write_text(model)
+    profile = yaml.safe_load((folder / "profiles.yml").read_bytes())
+    profile["churnhouse"]["outputs"]["local"]["settings"] = {"memory_limit": "4GB"}  # as the CLI's
+    (folder / "profiles.yml").write_text(yaml.safe_dump(profile))
     if out:
         shutil.copy(out / "build" / "build.duckdb", folder)
     measure("dbt", "deps", cwd=folder)
@@ -109,18 +113,19 @@ def interfaces(work, size):
     row("Reading the CSV", f"{ours:.1f} s, against DuckDB's {own:.1f} s into memory")
 
 
-def peer(work, size):
-    data = simulated(work, size)
-    folder, command = project(work, data, None, "[bla]")
-    command = (*command, "--select", "+churn_predictions")
-    measure("dbt", *command, cwd=folder)
-    row(f"Events to BLA scores, {size}M", "Cost")
-    row("Churnhouse, no new day", measure("dbt", *command, cwd=folder))
-    forget_totals(folder / "build.duckdb")
-    row("Churnhouse, all days again", measure("dbt", *command, cwd=folder))
-    script = Path(__file__).with_name("pandas_peer.py")
-    measure("python", script, data, work / "encoding.json", "--check", folder / "build.duckdb")
-    row("pandas and PyTorch", measure("python", script, data, work / "encoding.json"))
+def peer(work, millions):
+    row("Events to BLA scores", "Churnhouse, no new day", "All days again", "pandas and PyTorch")
+    script, encoding = Path(__file__).with_name("pandas_peer.py"), work / "encoding.json"
+    for size in millions:
+        data = simulated(work, size)
+        folder, command = project(work, data, None, "[bla]")
+        command = (*command, "--select", "+churn_predictions")
+        measure("dbt", *command, cwd=folder)
+        daily = measure("dbt", *command, cwd=folder)
+        forget_totals(folder / "build.duckdb")
+        whole = measure("dbt", *command, cwd=folder)
+        measure("python", script, data, encoding, "--check", folder / "build.duckdb")
+        row(f"{size}M", daily, whole, measure("python", script, data, encoding))
 
 
 def first_and_daily(name, out, inputs, **settings):
@@ -163,7 +168,7 @@ if __name__ == "__main__":
     parts = {
         "sizes": [options.millions],
         "interfaces": [10],
-        "peer": [10],
+        "peer": [options.millions[1:] or options.millions],
         "shapes": [1, options.models],
         "real": [],
     }

@@ -130,21 +130,18 @@ def test_a_short_replay_ends_as_a_rebuild_does(tmp_path):
 
 
 def assert_same_inputs(one, other):
-    """A day's entries may or may not be added up, so they are compared as sums."""
-    entries = "(select customer_id, unnest(activity, recursive := true) from _.model_inputs)"
     for query in (
-        "select * exclude (checksum) from _.customer_days where row_count > 0",
-        "from _.snapshots",
-        f"select customer_id, days_ago, event_type::text, sum(quantity), sum(amount) from {entries} group by all",
+        "from _.customer_days where row_count > 0",
+        "from _.snapshots semi join _.scored using (customer_id, snapshot_day)",
+        "from _.event_totals where row_count > 0",
     ):
         ours, theirs = (own.internal(query) for own in (one, other))
         assert len(theirs)
         assert ours.select(theirs.columns).sort(pl.all()).equals(theirs.sort(pl.all()))
 
 
-@pytest.mark.parametrize("copies", [1, 3])
-def test_late_and_withdrawn_events_give_what_a_rebuild_does(tmp_path, copies):
-    events = pl.concat([random_log(copies)] * copies).with_row_index()
+def test_late_and_withdrawn_events_give_what_a_rebuild_does(tmp_path):
+    events = pl.concat([random_log(1)] * 2).with_row_index()
     when, settings = pl.col("occurred_at"), {"models": [], "active_event_types": ["order"]}
     is_late = (when > day(390)) | ((when > day(370)) & (pl.col("index") % 3 == 0))
     analyse(tmp_path / "daily", settings, events=events.filter(~is_late))
@@ -153,8 +150,6 @@ def test_late_and_withdrawn_events_give_what_a_rebuild_does(tmp_path, copies):
     assert_same_inputs(daily, rebuilt)
     assert differences(daily.out, rebuilt.out, DESCRIPTIVE) == []
 
-    # A log is added up only where that saves rows.
-    assert rebuilt.internal("select count(*) from _.event_totals").item() == len(later) // copies
     orders = later.filter(event_type="order").select("customer_id", when).unique().sort(pl.all())
     expected = orders.select(when - when.shift().over("customer_id")).to_series().dt.total_days()
     gaps = "select event_day - previous_day from _.daily_activity where is_active order by customer_id, event_day"

@@ -83,6 +83,14 @@ def test_a_week_without_tracking_is_not_mass_churn(tmp_path, horizon, silent):
         assert broken.value(query) == pytest.approx(whole.value(query), abs=tolerance)
 
 
+def test_an_outage_is_seen_while_rarer_events_go_on(tmp_path):
+    logins = daily_log(range(200, 214)).with_columns(event_type=pl.lit("login"))
+    others = [(f"server{c}", day(n), f"job{c % 3}") for c in range(30) for n in range(400)]
+    events = pl.concat([logins, table("customer_id occurred_at event_type", *others)])
+    results = analyse(tmp_path, {"models": []}, events=events)
+    assert results.findings()["outage", "events", "occurred_at"] == 14
+
+
 def test_a_christmas_closure_is_noted_and_long_labels_stay_usable(tmp_path):
     weekends = {n for n in range(400) if day(n).weekday() >= 5}
     events = daily_log(weekends | set(range(200, 212)))

@@ -47,16 +47,6 @@ def test_a_slice_a_new_column_and_a_round_trip_change_nothing():
         assert np.array_equal(restored.pack(wider)[name], values)
 
 
-def test_a_day_packs_the_same_whether_or_not_it_was_added_up():
-    apart = [entry(0, "order", 1.0, amount) for amount in (10.1, 0.2, -10.3)]
-    rows = [
-        ROWS[1] | {"activity": own} for own in ([entry(0, "order", 3.0, 0.0)], apart, apart[::-1])
-    ]
-    whole, *others = ENCODING.pack(pa.array(rows))["activity"]
-    assert whole.any()
-    assert all(np.array_equal(whole, other) for other in others)
-
-
 def test_a_missing_feature_is_named():
     with pytest.raises(ChurnhouseError, match="reads age"):
         ENCODING.pack(pa.array([{"plan": "basic"}]))

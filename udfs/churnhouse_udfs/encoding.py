@@ -137,8 +137,7 @@ class Sequence:
             )
             parts.append((starts[own] + channel, channel, values[own]))
         filled, channels, values = map(np.concatenate, zip(*parts, strict=True))
-        # Rounding leaves nothing of amounts that cancel, in whatever order they are added.
-        totals = np.bincount(filled, values)[filled].round(9)
+        totals = np.bincount(filled, values)[filled]
         return filled, channels, signed_log(totals.astype(np.float32))
 
     def pack(self, rows: Rows) -> Tensors:

@@ -11,7 +11,7 @@ import numpy as np
 import onnx
 from onnx import helper
 
-from churnhouse_udfs.compiling import numba
+from churnhouse_udfs.compiling import compiler
 from churnhouse_udfs.encoding import Tensors
 
 _BLOCK = 256
@@ -32,13 +32,12 @@ def runner(graph: bytes, open_session: Callable[[bytes], Any]) -> Callable[[Tens
         inputs, outputs = sorted(read - made - set(constants)), sorted(made & wanted)
         if not outputs:
             return lambda _: {}
-        declared = (
+        taken, given = (
             [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in names]
             for names in (inputs, outputs)
         )
-        piece = helper.make_graph(
-            own, "part", *declared, [constants[n] for n in read & set(constants)]
-        )
+        needed = [constants[name] for name in read & set(constants)]
+        piece = helper.make_graph(own, "part", taken, given, needed)
         versions = {"opset_imports": model.opset_import, "ir_version": model.ir_version}
         session = open_session(helper.make_model(piece, **versions).SerializeToString())
         return lambda known: dict(
@@ -97,7 +96,7 @@ class Trees:
         return _sums(np.ascontiguousarray(x, np.float32), *layout, self._values) + self._base
 
 
-@numba.njit(nogil=True, cache=True)
+@compiler()
 def _sums(
     x: np.ndarray,
     columns: np.ndarray,

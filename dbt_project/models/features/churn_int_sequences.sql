@@ -16,11 +16,11 @@
 {% set entry = {
     'days_ago': 'anchors.tracked_day - calendar.tracked_day',
     'event_type': churnhouse.compact_text('events.event_type', 'select distinct event_type from ' ~ events ~ ' order by 1'),
-    'quantity': 'cast(events.quantity as double)',
+    'quantity': 'cast(events.quantity as float)',
 } %}
-{% if run.has_amounts %}{% do entry.update({'amount': 'cast(events.amount as double)'}) %}{% endif %}
+{% if run.has_amounts %}{% do entry.update({'amount': 'cast(events.amount as float)'}) %}{% endif %}
 {% for measure in churnhouse.further_columns(events) %}
-    {% do entry.update({measure.name: 'cast(events.' ~ measure.sql ~ ' as double)'}) %}
+    {% do entry.update({measure.name: 'cast(events.' ~ measure.sql ~ ' as float)'}) %}
 {% endfor %}
 
 with anchors as (

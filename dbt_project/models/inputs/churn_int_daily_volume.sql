@@ -1,16 +1,17 @@
--- One row per day with any data: how many customers had an event. Without events, it is the
--- greater of the day's starts and notices of subscriptions.
+-- One row per day with any data: how many customers did the day's most common thing. It comes
+-- from the events if there are any, else from the starts and notices of subscriptions. Counting
+-- every type would let a server's own events hide an outage of the tracker.
 {{ churnhouse.internal() }}
-{% set days = churnhouse.own('churn_int_customer_days') %}
+{% set totals = churnhouse.own('churn_int_event_totals') %}
 {% set subscriptions = churnhouse.own('churn_int_subscription_rows') %}
 
 with happenings as (
     {% if churnhouse.input_relation('events') %}
         select
-            day_key as calendar_day,
-            'event' as happening
-        from {{ days }}
-        where row_count > 0
+            event_day as calendar_day,
+            event_type as happening
+        from {{ totals }}
+        where problem is null
     {% else %}
         select
             started_at as calendar_day,

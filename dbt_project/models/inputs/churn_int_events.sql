@@ -1,4 +1,4 @@
--- The usable rows of churn_int_event_totals: what happened up to as_of.
+-- One row per customer, day and event type: what happened up to as_of.
 {{ churnhouse.internal('view') }}
 {% set run = churnhouse.timeline() %}
 {% set totals = churnhouse.own('churn_int_event_totals') %}

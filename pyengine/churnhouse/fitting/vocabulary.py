@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from churnhouse.fitting.examples import Plan
 from churnhouse_udfs.encoding import Column, Sequence
 from churnhouse_udfs.models import ELAPSED
-from churnhouse_udfs.rows import Rows, field, in_parts, numbers, signed_log
+from churnhouse_udfs.rows import field, in_parts, numbers, signed_log
 
 NOT_FEATURES = {"customer_id", "snapshot_day", "days_inactive", ELAPSED}
 SEASON = ("season_sine", "season_cosine")
@@ -18,7 +18,6 @@ FEWEST_HOLDERS = 10
 """A category held by fewer customers would only identify them."""
 MOST_TAPS = 30
 """A horizon longer than this many days is read in bins of several days."""
-_DAY_AND_TYPE = {"days_ago": pa.int64(), "event_type": pa.string()}
 
 
 def learn_columns(rows: pa.StructArray, plan: Plan) -> tuple[Column, ...]:
@@ -32,16 +31,8 @@ def learn_columns(rows: pa.StructArray, plan: Plan) -> tuple[Column, ...]:
 
 def learn_sequence(rows: pa.StructArray, plan: Plan, taps: int = MOST_TAPS) -> Sequence:
     """Reads no further back than `rows` reach: a step that training never saw would be noise."""
-    flattened, owners = Rows(rows).activity
-    entries = flattened.array
-    # A type counts once for each day that has it, since a day's entries may not be added up yet.
-    days = pa.table(
-        {"row": owners}
-        | {name: field(entries, name).cast(kind) for name, kind in _DAY_AND_TYPE.items()}
-    )
-    counts = pc.value_counts(
-        days.group_by(days.column_names).aggregate([])["event_type"]
-    ).to_pylist()
+    entries = pc.list_flatten(field(rows, "activity"))
+    counts = pc.value_counts(field(entries, "event_type")).to_pylist()
     common = sorted(counts, key=lambda count: (-count["counts"], count["values"]))
     event_types = tuple(count["values"] for count in common[:MOST_EVENT_TYPES])
     measures = tuple(entry.name for entry in entries.type)[3:]

@@ -4,7 +4,7 @@ From events and subscriptions, a row is a snapshot and time counts from it. From
 table, a row is a whole lifetime.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -39,8 +39,8 @@ class _Grown:
     clusters: Clusters
     single: forests.Forest | None
     leaf_size: int
-    out_of_bag_error: Callable[[], float]
-    """Only the final forest's is asked for."""
+    out_of_bag_error: float
+    """NaN in a backtest, which has held-out rows to be judged by."""
 
 
 def fits(task: Task) -> Iterator[Fit]:
@@ -62,7 +62,7 @@ def fits(task: Task) -> Iterator[Fit]:
         errors = survival_report.errors(task, whole, task.folds[-1], judged[-1].artifact.model)
         details = {
             "leaf_size": final.leaf_size,
-            "out_of_bag_error": round(final.out_of_bag_error(), 6),
+            "out_of_bag_error": round(final.out_of_bag_error, 6),
         }
         lists = {} if task.plan.has_labels else {"metrics": metrics}  # labels have no durations
         if single := judged[-1].single:
@@ -89,7 +89,7 @@ def _fit(name: str, task: Task, whole: Lifetimes) -> tuple[Fit, list[_Grown]]:
         if fold and fold.is_by_time:  # nothing that happened after the fold began
             closes = examples.days[fold.held_out].min() - (plan.label_days - plan.horizon)
             known = known.censored_at(closes - examples.days[rows])
-        grown.append(_grow(task, rows, known, is_hybrid=name == "hybrid_forest"))
+        grown.append(_grow(task, rows, known, name == "hybrid_forest", is_final=fold is None))
         return grown[-1].artifact
 
     if not plan.has_lifetimes:
@@ -99,7 +99,9 @@ def _fit(name: str, task: Task, whole: Lifetimes) -> tuple[Fit, list[_Grown]]:
     return Fit(name, train(task.all_rows, None), []), grown
 
 
-def _grow(task: Task, rows: np.ndarray, known: Lifetimes, is_hybrid: bool) -> _Grown:
+def _grow(
+    task: Task, rows: np.ndarray, known: Lifetimes, is_hybrid: bool, is_final: bool
+) -> _Grown:
     plan, features = task.plan, task.examples.features.take(rows)
     columns = learn_columns(features, plan)
 
@@ -135,17 +137,18 @@ def _grow(task: Task, rows: np.ndarray, known: Lifetimes, is_hybrid: bool) -> _G
         for own in groups
     ]
 
-    def out_of_bag_error() -> float:
+    error = np.nan
+    if is_final:
         risk = np.empty(len(x))
         for own, forest in zip(groups, parts, strict=True):
             risk[own] = forest.risk(forest.out_of_bag(x[own]))
-        return 1 - concordance(known, risk)
+        error = 1 - concordance(known, risk)
 
     graph = survival_graph(
         [part.plain_trees() for part in parts], x.shape[1], len(times), clusters.centres
     )
     single = None if is_hybrid else parts[0]
-    return _Grown(Artifact(graph, encoding), clusters, single, leaf_size, out_of_bag_error)
+    return _Grown(Artifact(graph, encoding), clusters, single, leaf_size, error)
 
 
 def _leaf_size(x: np.ndarray, known: Lifetimes, times: np.ndarray, tried: int | None) -> int:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from churnhouse_udfs.compiling import numba
+from churnhouse_udfs.compiling import compiler
 
 BINS = 64
 MISSING = 0
@@ -18,7 +18,7 @@ MISSING = 0
 _MANY = 14
 """From this many records at one time, counting them by bin first is the faster way."""
 
-compiled = numba.njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+compiled = compiler(fastmath=True, error_model="numpy")
 
 
 @compiled
