@@ -35,3 +35,20 @@
     from (select {{ churnhouse.each_element(churnhouse.list_of(days)) }} as day_key) as listed
     anti join {{ present }} as present on listed.day_key = present.day_key
 {% endmacro %}
+
+
+{#- The days of churn_int_event_days, or `only` those, cut into runs of about as many rows. Each run
+    is added up by itself: it then fits in memory, and later readers find its days together. -#}
+{% macro passes(days, only=none) %}
+    {% set sizes = [] %}
+    {% for day, rows in (run_query('select day_key, row_count from ' ~ days ~ ' order by 1') if execute else []) %}
+        {% if only is none or day in only %}{% do sizes.append((day | int, rows | int)) %}{% endif %}
+    {% endfor %}
+    {% set total = sizes | sum(attribute=1) %}
+    {% set count, before, parts = churnhouse.pass_count(total), namespace(rows=0), {} %}
+    {% for day, rows in sizes %}
+        {% do parts.setdefault(before.rows * count // total, []).append(day) %}
+        {% set before.rows = before.rows + rows %}
+    {% endfor %}
+    {{ return(parts.values() | list or [[]]) }}
+{% endmacro %}

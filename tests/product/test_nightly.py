@@ -156,6 +156,20 @@ def test_late_and_withdrawn_events_give_what_a_rebuild_does(tmp_path):
     assert daily.internal(gaps).to_series().to_list() == expected.to_list()
 
 
+def test_a_log_that_takes_two_passes_is_counted_once(tmp_path):
+    rows = (
+        "select 'c' || n % 7 as customer_id, date '2023-01-01' + (n // 90000)::int as occurred_at"
+    )
+    duckdb.execute(f"copy ({rows} from range(9000000) as t(n)) to '{tmp_path / 'log.parquet'}'")
+    results = analyse(tmp_path, {"models": []}, events=tmp_path / "log.parquet")
+    assert results.internal("select count(*), sum(row_count) from _.event_totals").row(0) == (
+        700,
+        9e6,
+    )
+    (compiled,) = results.out.glob("build/target/compiled/**/churn_int_event_totals.sql")
+    assert compiled.read_text().count("day_key between") == 2
+
+
 def test_any_change_to_a_past_day_is_seen(tmp_path):
     events = random_log(2).with_row_index("event_id").with_columns(minutes=pl.col("amount") % 7)
     analyse(tmp_path / "daily", {"models": []}, events=events)

@@ -54,3 +54,10 @@
 {% macro checksum(values) -%}
     sum({{ churnhouse.quick_hash(values) }})
 {%- endmacro %}
+
+
+{#- In how many passes to group that many rows. Each may have to read them all, so they are few.
+    Spark's shuffle does the same job. -#}
+{% macro pass_count(rows) %}
+    {{ return(1 if churnhouse.is_spark() else [1 + rows // 8000000, 12] | min) }}
+{% endmacro %}

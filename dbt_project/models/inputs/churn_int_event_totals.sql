@@ -8,30 +8,33 @@
 {% set has_unreadable = execute and run_query('select 1 from ' ~ days ~ ' where unreadable_rows > 0') %}
 
 with totals as (
-    select
-        customer_id,
-        day_key,
-        coalesce(event_type, 'event') as event_type,
-        is_repeat,
-        {{ 'unreadable' if has_unreadable else 'cast(null as string)' }} as unreadable,
-        {% for measure in measures %}
-            sum({{ measure }}) as {{ measure }},
-        {% endfor %}
-        -- An aggregate takes memory for each group, so it is left out where there is nothing to add up.
-        {% for name, column, total, otherwise in [
-            ('quantity', 'quantity', 'sum(coalesce(abs(quantity), 1))', 'count(*)'),
-            ('negative_rows', 'quantity', 'count(case when quantity < 0 then 1 end)', '0'),
-            ('amount', 'amount', 'sum(amount)', 'null'),
-            ('repeated_id', 'event_id', 'min(case when is_repeat then event_id end)', 'null'),
-        ] %}
-            {{ total if column in given else otherwise }} as {{ name }},
-        {% endfor %}
-        count(*) as row_count
-    from {{ churnhouse.own('churn_int_event_rows') }}
-    {% if is_incremental() %}
-        where day_key between {{ changed[0] or 0 }} and {{ changed[-1] or 0 }} and day_key in ({{ changed | join(', ') or 'null' }})
-    {% endif %}
-    group by 1, 2, 3, 4, 5
+    {% for part in churnhouse.passes(days, changed if is_incremental() else none) %}
+        select
+            customer_id,
+            day_key,
+            coalesce(event_type, 'event') as event_type,
+            is_repeat,
+            {{ 'unreadable' if has_unreadable else 'cast(null as string)' }} as unreadable,
+            {% for measure in measures %}
+                sum({{ measure }}) as {{ measure }},
+            {% endfor %}
+            -- An aggregate takes memory for each group, so it is left out where there is nothing to add up.
+            {% for name, column, total, otherwise in [
+                ('quantity', 'quantity', 'sum(coalesce(abs(quantity), 1))', 'count(*)'),
+                ('negative_rows', 'quantity', 'count(case when quantity < 0 then 1 end)', '0'),
+                ('amount', 'amount', 'sum(amount)', 'null'),
+                ('repeated_id', 'event_id', 'min(case when is_repeat then event_id end)', 'null'),
+            ] %}
+                {{ total if column in given else otherwise }} as {{ name }},
+            {% endfor %}
+            count(*) as row_count
+        from {{ churnhouse.own('churn_int_event_rows') }}
+        where
+            day_key between {{ part[0] or 0 }} and {{ part[-1] or 0 }}
+            {% if is_incremental() %}and day_key in ({{ part | join(', ') or 'null' }}){% endif %}
+        group by 1, 2, 3, 4, 5
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
 ),
 
 checked as (
