@@ -15,7 +15,7 @@ from churnhouse_udfs.errors import ChurnhouseError
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 DEVICES = ("auto", "cpu", "cuda")
-CPU_BATCH = 1024
+CPU_BATCH = 512
 """Rows for each call on a CPU: their intermediate values stay in its cache."""
 
 
