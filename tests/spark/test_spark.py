@@ -4,6 +4,7 @@ import shutil
 import socket
 
 import duckdb
+import polars as pl
 import pytest
 
 import components
@@ -147,3 +148,19 @@ def test_what_keeps_spark_from_starting_is_named(monkeypatch, tmp_path):
     monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
     with pytest.raises(Failure, match="needs an extra"):
         session._start("local", {}, None)
+
+
+def test_the_next_night_sees_changed_and_vanished_days(folder, on_spark, tmp_path):
+    """Last, since it replaces what the others read."""
+    inputs, when = awkward.inputs(), pl.col("occurred_at").dt.date()
+    days = inputs["events"].select(when.drop_nulls().unique().sort()).to_series()
+    is_withdrawn = (when == days[-40]) | ((when == days[-30]) & (pl.int_range(pl.len()) % 2 == 0))
+    inputs["events"] = inputs["events"].filter(~is_withdrawn.fill_null(False))
+    before = on_spark.rows("from churn_scores order by all")
+    nightly = analyse(folder, SETTINGS, SPARK, **inputs)
+    assert nightly.rows("from churn_scores order by all") != before
+
+    (tmp_path / "out" / "build").mkdir(parents=True)
+    shutil.copy(nightly.out / "build" / "build.duckdb", tmp_path / "out" / "build")
+    rebuilt = analyse(tmp_path, SETTINGS, **inputs)
+    assert differences(nightly.out, rebuilt.out, [*DESCRIPTIVE, "churn_predictions"], 1e-5) == []
