@@ -22,7 +22,7 @@ from churnhouse.demo.tables import write
 from real_sets import SETS, RealSet
 
 PAGE = Path(__file__).parents[1] / "docs" / "results.md"
-DEFAULTS = ["recency", "logistic", "forest", "hybrid_forest", "cnn", "bla", "xgboost", "blend"]
+DEFAULTS = ["recency", "logistic", "forest", "hybrid_forest", "bla", "xgboost", "blend"]
 BASELINES = ["logistic", "dnn", "random_forest", "naive_bayes", "svm", "deep_cnn", "lstm"]
 VARIANTS = ["msmp", "igmp", "igms_ad", "igms_as", "igms_ds"]
 DRAWS = 200
